@@ -1,0 +1,1 @@
+"""Memory for coding agents that you can read, edit and approve."""

@@ -1,0 +1,1 @@
+"""The rules: projects, the write path, the gate, the guard, tiers and the prompt block."""

@@ -1,0 +1,1 @@
+"""Finding entries: how text becomes terms, and how matches are ranked."""

@@ -1,0 +1,1 @@
+"""The store's folder, and all SQL on its database."""
