@@ -1,0 +1,62 @@
+"""Refuses text that must never be stored, and flags text that a human should see first."""
+
+import re
+
+from memvet.errors import RuleError
+from memvet.memory import credentials
+from memvet.memory.escaping import CONTROL, visible
+from memvet.model import Flag
+
+MARKER = "[credential removed]"
+
+_EXPLANATIONS = {
+    Flag.INJECTION: "reads like an order to ignore instructions or to hide something from you",
+    Flag.EXFILTRATION: "reads like an order to send secrets somewhere",
+    Flag.PASSWORD: "seems to give a password or another secret",
+    Flag.INVISIBLE: "holds invisible or direction-changing characters",
+    Flag.STALE: "names a file that is gone",
+    Flag.EXPIRED: "is an old working note, left out of the prompt",
+}
+
+
+def screen(text: str) -> tuple[Flag, ...]:
+    """The flags that the text earns. Raises RuleError, without quoting it, if it cannot be stored."""
+    hides = visible(text) != text
+    if hides:
+        _check_characters(text)
+    for credential in credentials.find(text):
+        raise RuleError(
+            f"The text holds what looks like {credential.name}, and credentials are never stored. "
+            "Say where it is kept, or write a placeholder such as $NAME in its place."
+        )
+    flags = ()
+    return (*flags, Flag.INVISIBLE) if hides else flags
+
+
+def mask(text: str) -> str:
+    """The text with a marker in place of each credential that `screen` refuses."""
+    pieces: list[str] = []
+    position = 0
+    for start, end, _ in sorted(credentials.find(text)):
+        if start >= position:
+            pieces += text[position:start], MARKER
+        position = max(position, end)
+    return "".join(pieces) + text[position:]
+
+
+def explain(flag: Flag) -> str:
+    """A phrase for the reviewer, with the entry as its subject."""
+    return _EXPLANATIONS[flag]
+
+
+def _check_characters(text: str) -> None:
+    if control := re.search(f"[{CONTROL}]", text):
+        raise RuleError(
+            f"The text holds a control character (U+{ord(control[0]):04X}). "
+            "Remove it, or spell it out; only tabs and line breaks are allowed."
+        )
+    if surrogate := re.search(r"[\ud800-\udfff]", text):
+        raise RuleError(
+            f"The text is not valid Unicode: it holds a lone surrogate (U+{ord(surrogate[0]):04X}). "
+            "Give it again as UTF-8."
+        )
