@@ -1,0 +1,170 @@
+"""What every command shares: where it runs, how it takes arguments and how it prints."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from memvet import views
+from memvet.config import home_folder
+from memvet.errors import InputError
+from memvet.memory.escaping import visible
+from memvet.memory.workspace import Workspace
+from memvet.model import Receipt
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+class Command(click.Command):
+    """A command that takes -C and --home."""
+
+    writes = False  # whether it can change the store or the settings
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += location_options()
+        self.context_settings.setdefault("help_option_names", ["-h", "--help"])
+
+
+class TextCommand(Command):
+    """A command for free text: whatever is not exactly one of its options is text, even after a dash."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = {
+            name: param
+            for param in self.get_params(ctx)
+            if isinstance(param, click.Option)
+            for name in param.opts
+        }
+        options: list[str] = []
+        words: list[str] = []
+        rest = iter(args)
+        for arg in rest:
+            if arg == "--":
+                words += rest
+            elif arg in known and not known[arg].is_flag:
+                if (value := next(rest, None)) is None:
+                    ctx.fail(f"Option '{arg}' requires an argument. If it is text, put -- before it.")
+                options += [arg, value]
+            elif arg in known or _gives_value(arg, known):
+                options.append(arg)
+            else:
+                words.append(arg)
+        if len(words) > 1 and "--" not in args:
+            _refuse_misspelt(words, known)
+        return super().parse_args(ctx, [*options, "--", *words])
+
+
+def _gives_value(arg: str, known: dict[str, click.Option]) -> bool:
+    name = arg.partition("=")[0]
+    return name.startswith("--") and name in known and not known[name].is_flag
+
+
+def _refuse_misspelt(words: list[str], names: Iterable[str]) -> None:
+    from difflib import get_close_matches
+
+    for word in words:
+        if word.startswith("--") and (near := get_close_matches(word, names, n=1, cutoff=0.8)):
+            raise click.NoSuchOption(word, possibilities=near)
+
+
+def command(
+    name: str | None = None, *, writes: bool, cls: type[Command] = Command
+) -> Callable[[Callable[..., None]], Command]:
+    """Make a command of a function whose first argument is an open workspace."""
+
+    def decorate(function: Callable[..., None]) -> Command:
+        @wraps(function)
+        def run(**arguments: object) -> None:
+            with Workspace.open(*enter_location()) as workspace:
+                function(workspace, **arguments)
+
+        made = click.command(name or function.__name__, cls=cls)(run)
+        made.writes = writes
+        return made
+
+    return decorate
+
+
+def location_options() -> list[click.Parameter]:
+    """-C and --home, which may stand before or after a command's name."""
+
+    def remember(ctx: click.Context, param: click.Parameter, paths: tuple[Path, ...]) -> None:
+        ctx.meta.setdefault(f"memvet.{param.name}", []).extend(paths)
+
+    def option(names: list[str], help: str) -> click.Option:
+        folder = click.Path(path_type=Path, readable=False)
+        return click.Option(
+            names, type=folder, metavar="DIR", multiple=True, expose_value=False, callback=remember, help=help
+        )
+
+    return [
+        option(["-C", "folder"], "Run as if started in DIR."),
+        option(["--home"], "Use the store in DIR, in place of $MEMVET_HOME."),
+    ]
+
+
+def enter_location() -> tuple[Path | None, Path]:
+    """Move to the folder that -C names. Gives that folder, if there is one, and the store's."""
+    meta = click.get_current_context().meta
+    folders, homes = meta["memvet.folder"], meta["memvet.home"]
+    # Settled before moving, so that a relative path does not put the store in the other checkout.
+    home = home_folder(homes[-1] if homes else None).absolute()
+    if not folders:
+        return None, home
+    folder = Path(*folders).expanduser()
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Give -C the folder of a project.")
+    os.chdir(folder)
+    return Path.cwd(), home
+
+
+def show_lines(lines: Iterable[str]) -> None:
+    """Print a result."""
+    if text := "\n".join(lines):
+        click.echo(visible(text))
+
+
+def tell(message: str) -> None:
+    """Print a message, which is no part of the result."""
+    click.echo(visible(message), err=True)
+
+
+def show_exactly(text: str) -> None:
+    """Print for a program to read: as it is, and in UTF-8 whatever the locale."""
+    click.echo(text.encode(), nl=False)
+
+
+def show_json(value: object) -> None:
+    import json
+
+    text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
+    show_json_lines([text])
+
+
+def show_json_lines(lines: Iterable[str]) -> None:
+    """Print JSON. On a terminal, what could hide or reorder text is written as JSON's escapes."""
+    text = "".join(f"{line}\n" for line in lines)
+    if sys.stdout.isatty():
+        import json
+
+        hidden = [char for char in set(text) if visible(char) != char]
+        text = text.translate({ord(char): json.dumps(char)[1:-1] for char in hidden})
+    show_exactly(text)
+
+
+def report(receipt: Receipt) -> None:
+    """Print each change of a batch, what left the prompt, and how to take it back."""
+    show_lines(views.summary(receipt))
+
+
+def confirm(question: str, otherwise: str) -> None:
+    """Go on only after a yes. Without a terminal to ask on, refuse with the other message."""
+    if not sys.stdin.isatty():
+        raise InputError(otherwise)
+    if not click.confirm(visible(question), err=True):
+        raise InputError("Nothing changed.")
