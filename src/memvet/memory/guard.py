@@ -3,8 +3,8 @@
 import re
 
 from memvet.errors import RuleError
-from memvet.memory import credentials
-from memvet.memory.escaping import CONTROL, visible
+from memvet.memory import credentials, phrases
+from memvet.memory.escaping import CONTROL, INVISIBLE, visible
 from memvet.model import Flag
 
 MARKER = "[credential removed]"
@@ -24,12 +24,13 @@ def screen(text: str) -> tuple[Flag, ...]:
     hides = visible(text) != text
     if hides:
         _check_characters(text)
+        text = re.sub(f"[{INVISIBLE}]", "", text)  # a model reads straight through them
     for credential in credentials.find(text):
         raise RuleError(
             f"The text holds what looks like {credential.name}, and credentials are never stored. "
             "Say where it is kept, or write a placeholder such as $NAME in its place."
         )
-    flags = ()
+    flags = phrases.flags(text)
     return (*flags, Flag.INVISIBLE) if hides else flags
 
 
