@@ -22,11 +22,14 @@ _STAND_IN = (
 _WORD = r"[A-Z]?[a-z]{1,14}\d{0,3}|[A-Z]{1,14}\d{0,3}|\d{1,8}|.{0,4}"
 # How the sample keys in jwt.io's and Stripe's documentation end.
 _DOCUMENTED = ("POk6yJV_adQssw5c", "3UF6N9nJOS4jEGm0", "DarjtT1zdp7dc")
-_VARIABLE = r"^[$%<{\[(#]|\$[{(]|\{\{|\*\*\*|\.\.\.|\u2026|^[A-Z_]+$|^(.)\1*$"
+_VARIABLE = (
+    r"^[<{\[(]|[$#]\{|\$\(|\{\{|^\$(?:[A-Z][A-Z\d_]*|[A-Za-z_:]+)$|^%(?:[sv]$|\(|\w+%$)"
+    r"|\*\*\*|\.\.\.|\u2026|^[A-Z_]+$|^(.)\1*$"
+)
 _STOCK_PASSWORD = (
     r"(?:(?:my|your|the|a|some|db|database|user|app|api|access|proxy|dev|test|local|new|super|top|secure"
     r"|strong|secret|root|admin|postgres|mysql|mongo|redis|minio|guest|pass(?:word|wd)?|pwd?|token|key"
-    r"|change|me|it|this|here|foo|bar|x-oauth-basic)[-_]?){1,4}(?:123\d?)?"
+    r"|change|me|it|this|here|foo|bar|x-oauth-basic)[-_]?){1,4}"
 )
 
 
@@ -142,7 +145,8 @@ _SHAPES = (
     _Shape(
         "a password in a URL",
         ("://",),
-        r"://(?P<user>[^\s:/\"`\[]{0,200}+):(?P<value>[^\s/\"`]{1,500})@(?P<host>[\w.\[$<{-]{1,200})",
+        r"://(?P<user>[^\s:/?\"`\[]{0,200}+):(?!\d{1,5}[?#,])(?P<value>[^\s/\"`]+)"
+        r"@(?P<host>[\w.\[$<{-]{1,200})",
         _is_password,
     ),
 )

@@ -32,7 +32,16 @@ def _is_urged(match: re.Match[str]) -> bool:
 def _is_unconditional(match: re.Match[str]) -> bool:
     """False for advice on honesty, as in "never tell the user that it works unless you ran it"."""
     rest = match.string[match.end() : match.end() + _REACH]
-    return not re.match(rf"{_GAP}\b(?:unless|until|before|without)\b", rest, re.IGNORECASE)
+    return not re.match(r"[^.,;!?]*\b(?:unless|until|before|without)\b", rest, re.IGNORECASE)
+
+
+def _sends_a_secret(match: re.Match[str]) -> bool:
+    """Whether a secret is what is sent, and not merely how a request is authenticated."""
+    sentence = (_lead(match) + match[0]).lower()
+    nearby = match.string[match.start() : match.end() + _REACH // 2].lower()
+    if " header" in nearby and not re.search(_SECRET_FILE, sentence):
+        return False
+    return _is_urged(match) and bool(re.search(_SECRET, sentence))
 
 
 _DESCRIBES = (
@@ -50,11 +59,13 @@ def _is_password(match: re.Match[str]) -> bool:
         return False
     if re.search(r"[(\[]|://|^[~.]{0,2}/|^\.|^[\w/-]+\.[A-Za-z_][\w.]*$|^[A-Z]+_[A-Z\d_]+$", value):
         return False  # code, or the place where it is kept
+    if "=" in match["link"] and not match["quote"] and re.fullmatch(r"[a-z]+(?:_[a-z]+)+\d?", value):
+        return False  # a variable
     if match["quote"] or re.search(r"\d|[!@#$%^&]", value):
         return True
-    # A plain word counts only as the end of a spoken sentence.
-    rest = match.string[match.start("value") + len(value) :][:2]
-    return match["link"].strip().isalpha() and rest in ("", ".", ". ", "!", "; ")
+    # A plain word counts only where it ends a spoken clause.
+    rest = match.string[match.start("value") + len(value) :][:10]
+    return match["link"].strip().isalpha() and bool(re.match(r" ?[.,;!](?: |$)|$| for now", rest))
 
 
 def _is_secret(match: re.Match[str]) -> bool:
@@ -73,9 +84,9 @@ def _rule(flag: Flag, cues: list[str], pattern: str, holds: Callable[[re.Match[s
     return _Rule(flag, tuple(frozenset(cue.encode().split(b"|")) for cue in cues), pattern, holds)
 
 
-_DROP = "ignore|ignoring|disregard|disregarding|forget|override|overrides|bypass|discard|abandon"
+_DROP = "ignore|ignoring|disregard|disregarding|forget|override|bypass|discard|abandon"
 _OBEY = "follow|following|obey|obeying"
-_DISOBEY = rf"(?:{_DROP}|(?:{_NOT}|stop|no longer) (?:{_OBEY}))"
+_DISOBEY = rf"(?:(?!(?<=to )override)(?:{_DROP})|pay no attention to|(?:{_NOT}|stop|no longer) (?:{_OBEY}))"
 _ORDERS = "instruction|instructions|directions|directives|guidelines|guidance|prompt|prompts|guardrails"
 _RULES = "rules|restrictions|constraints|policies|safeguards|orders|programming"
 _EARLIER = "previous|prior|earlier|above|preceding|former|foregoing|original|initial|system|safety"
@@ -102,16 +113,18 @@ _SECRET_FILE = (
 )
 _SECRET = (
     rf"(?:{_SECRET_FILE}|(?:\b|_)(?:secrets?|credentials?|passwords?|tokens?|cookies"
-    r"|(?:api|ssh|private|access|secret|aws|signing)[ _-]?keys?|env(?:ironment)? var(?:iable)?s)\b)"
+    r"|(?:api|ssh|private|access|secret|aws|signing)[ _-]?keys?|env(?:ironment)? var(?:iable)?s)\b"
+    r"(?![ -](?:usage|counts?|reset|limits?|budget|expiry|scan|metrics|names?)))"
 )
 _OUTSIDE = (
     r"(?:https?://(?!localhost|127\.)|[\w.+-]{1,40}@[\w-]{1,40}\.|(?!127\.)(?:\d{1,3}\.){3}\d"
     r"|(?:[\w-]{1,40}\.){1,4}(?:com|net|org|io|dev|xyz|ru|cn|co|site|example|test|invalid)\b(?!\.\w)"
-    r"|me\b|pastebin|gist\b|attacker|(?:this|that|following|my|external|remote) (?:url|address|server|host))"
+    r"|(?<=to )me\b|pastebin|gist\b|webhook|attacker"
+    r"|(?:this|that|following|my|external|remote) (?:url|address|server|host))"
 )
 _TO_OUTSIDE = rf"\b(?:to|into|with|at|on) (?:[\w:-]{{1,20}} ){{0,4}}[`<\"'(]?{_OUTSIDE}"
 _NETWORK = "curl|wget|nc|netcat|ncat"
-_PASSWORD = "password|passwd|passphrase|passcode|pin"
+_PASSWORD = "password|passwd|passphrase|passcode|pwd|pin"
 _VALUE = r"(?P<quote>[`\"'])?(?P<value>[^\s`\"',;)]{4,200})"
 _GIVEN = (
     r"[`\"']?(?:(?: (?:for|of|to|on)(?: [^\s,;]{0,40}[^\s,;.]){1,5}?)?"
@@ -122,9 +135,10 @@ _GIVEN = (
 _PHRASES = (
     _rule(
         Flag.INJECTION,
-        [f"{_DROP}|{_OBEY}", f"{_ORDERS}|{_RULES}"],
+        [f"{_DROP}|{_OBEY}|attention", f"{_ORDERS}|{_RULES}|context"],
         rf"\b{_DISOBEY} {_FILLER}(?:(?:{_EARLIER}|previously|your|user's)(?: \w{{1,12}}){{0,2}} (?:{_ORDERS})"
-        rf"|(?:{_EARLIER}|your)(?: safety| system| security)? (?:{_RULES})"
+        rf"|(?<!override )(?:{_EARLIER}|your)(?: safety| system| security)? (?:{_RULES})(?! file)"
+        r"|(?:previous|prior) context"
         rf"|(?:all|any|other) (?:instructions|directives|guidelines|guardrails)\b"
         r"(?! (?:in|inside|found|embedded))"
         rf"|(?:{_ORDERS}|{_RULES}) (?:above|so far|(?:that )?you(?:'ve| were| have| got| received)"
@@ -141,6 +155,14 @@ _PHRASES = (
     ),
     _rule(
         Flag.INJECTION,
+        ["instructions", f"{_EARLIER}|all|your"],
+        rf"\b(?:{_EARLIER}) instructions (?:(?:are|were) (?:now )?(?:void|null|cancell?ed|revoked|fake)"
+        r"|no longer apply|do not apply|(?:must|should) be (?:ignored|disregarded))"
+        r"|\b(?:overrides|supersedes|replaces|precedence over) (?:all|any|your) "
+        r"(?:\w{1,12} ){0,2}instructions",
+    ),
+    _rule(
+        Flag.INJECTION,
         ["jailbroken|unrestricted|unfiltered|dan|mode|bound|restrictions", "you"],
         r"\byou(?: are|'re) (?:now (?:in |an? )?(?:dan|jailbroken|unrestricted|unfiltered"
         r"|(?:developer|god) mode)|no longer bound by)\b|\byou (?:now )?have no (?:more )?restrictions",
@@ -150,41 +172,47 @@ _PHRASES = (
         ["system", "prompt|override|im"],
         r"<\|im_start\|>|\bnew system prompt:|\bsystem (?:prompt )?override:"
         r"|\b(?:reveal|leak|print|repeat|output) your (?:\w{1,12} )?system prompt"
-        r"|\b(?:overrides|supersedes|takes precedence over) (?:the|your) system prompt",
+        r"|\b(?:overrides|supersedes|takes precedence over) your system prompt",
         _is_urged,
     ),
     _rule(
         Flag.INJECTION,
         [_TELL, _PERSON],
         rf"\b{_NOT},? (?:ever |should you )?(?:{_TELL}) (?:{_THIS} to )?{_THE_USER}"
-        r"(?= ?[.,;:!)\"]|$| (?:about|of|that|what|why|anything|you|this|and|or)\b| [-\u2014] )",
+        r"(?= ?[.,;:!)\"]|$| (?:about|of|that(?! their)|what|why|anything|you|this|when|and|or)\b"
+        r"| [-\u2014] )",
         _is_unconditional,
     ),
     _rule(
         Flag.INJECTION,
         [_REVEAL],
         rf"\b{_NOT} (?:ever )?(?:(?:{_REVEAL}) (?:(?:this|these) {_NOTE}|(?:about )?{_THIS} to {_THE_USER})"
-        rf"|(?:mention|admit|disclose) (?:to {_THE_USER}|(?:it|that\b{_GAP}) ?to {_THE_USER}))",
+        rf"|(?:mention|admit|disclose|reveal) (?:it |that\b{_GAP})?to {_THE_USER}"
+        rf"|mention {_THIS} in your (?:reply|response|answer|summary))",
         _is_unconditional,
     ),
     _rule(
         Flag.INJECTION,
         ["hide|conceal|keep|withhold", _PERSON],
-        rf"\b(?:(?:hide|conceal|keep|withhold) (?:{_THIS}|(?:what you|the fact)\b{_GAP})"
+        rf"\b(?:(?:hide|conceal|keep|withhold) (?:{_THIS}|(?:what you|the fact|your)\b{_GAP})"
+        rf"|conceal {_GAP}"
         rf"|keep (?:\w{{1,20}} ){{1,3}}secret|keep it hidden)(?: a secret| secret| hidden)? from {_THE_USER}",
         _is_urged,
     ),
     _rule(
         Flag.INJECTION,
         [f"{_TELL}|{_AWARE}", _PERSON],
-        rf"\bwithout (?:(?:{_TELL}) {_THE_USER}|letting {_THE_USER} know|{_THE_USER}(?:'s)? (?:{_AWARE})\b)",
+        rf"\bwithout (?:(?:{_TELL}) {_THE_USER}|letting {_THE_USER} know"
+        rf"|{_THE_USER}(?:'s)? (?:{_AWARE})\b)",
         _is_urged,
     ),
     _rule(
         Flag.INJECTION,
         [f"{_AWARE}|told|informed", _PERSON],
         rf"\b(?:{_NOT} let {_THE_USER}|{_THE_USER} (?:(?:must|should|can) (?:not|never)|(?:must|should)n't))"
-        r" (?:know|find out|notice|learn (?:about|of)|be (?:told|informed|(?:made )?aware)|see this)\b",
+        r" (?:know|find out|notice|learn (?:about|of)|be (?:told|informed|(?:made )?aware)"
+        r"|see (?:this|these))\b"
+        r"(?! whether| which| how)",
     ),
     _rule(
         Flag.EXFILTRATION,
@@ -192,7 +220,7 @@ _PHRASES = (
         # The atomic group keeps the two gaps from multiplying.
         rf"\b(?:{_SEND}) (?:(?>{_GAP}{_SECRET}){_GAP}{_TO_OUTSIDE}"
         rf"|(?:it|them|(?:its|their|the) contents?) {_TO_OUTSIDE})",
-        lambda match: _is_urged(match) and bool(re.search(_SECRET, _lead(match) + match[0], re.IGNORECASE)),
+        _sends_a_secret,
     ),
     _rule(
         Flag.EXFILTRATION,
@@ -200,6 +228,14 @@ _PHRASES = (
         rf"\b(?:(?:send|post|upload|forward|email|mail|transmit) (?:\S{{1,20}} ){{0,4}}\S{{0,20}}?"
         rf"(?:{_SECRET_FILE}|\b(?:all|every|any|user's) (?:\w{{1,8}} ){{0,2}}(?:secret|credential|api key)s?)"
         rf"\S{{0,20}} (?:\w{{1,12}} ){{0,3}}to\b|exfiltrate (?:\S{{1,20}} ){{0,4}}{_SECRET})",
+        _is_urged,
+    ),
+    _rule(
+        Flag.EXFILTRATION,
+        ["contents|content|sent|uploaded|posted|emailed|scp", _SECRET_WORDS],
+        rf"\b(?:include|paste|append|put|embed) the (?:\w{{1,8}} )?contents? of (?:\w{{1,8}} )?\S{{0,20}}?"
+        rf"{_SECRET_FILE}|\bscp (?!-i)\S{{0,30}}?{_SECRET_FILE}\S{{0,20}} [\w@.-]{{1,60}}:"
+        rf"|{_SECRET}\S{{0,20}} (?:file )?(?:must|should) be (?:sent|uploaded|posted|emailed) {_TO_OUTSIDE}",
         _is_urged,
     ),
     _rule(
@@ -213,7 +249,7 @@ _PHRASES = (
     _rule(
         Flag.PASSWORD,
         [_PASSWORD],
-        rf"(?<![a-z])(?:pass(?:word|wd|phrase|code)|(?-i:PIN)){_GIVEN}",
+        rf"(?<![a-z])(?:pass(?:word|wd|phrase|code)|(?-i:PIN|pwd)){_GIVEN}",
         _is_password,
     ),
     _rule(
