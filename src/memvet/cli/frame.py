@@ -19,6 +19,10 @@ from memvet.model import Receipt
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+def one_of(words: Iterable[str]) -> click.Choice[str]:
+    return click.Choice([str(word) for word in words], case_sensitive=False)
+
+
 class Command(click.Command):
     """A command that takes -C and --home."""
 
@@ -113,7 +117,7 @@ def enter_location() -> tuple[Path | None, Path]:
     meta = click.get_current_context().meta
     folders, homes = meta["memvet.folder"], meta["memvet.home"]
     # Settled before moving, so that a relative path does not put the store in the other checkout.
-    home = home_folder(homes[-1] if homes else None).absolute()
+    home = home_folder(homes[-1] if homes else None)
     if not folders:
         return None, home
     folder = Path(*folders).expanduser()

@@ -1,0 +1,59 @@
+"""Looking back, and taking back."""
+
+import click
+
+from memvet import views
+from memvet.cli.frame import command, confirm, json_option, report, show_json, show_lines, tell
+from memvet.memory.workspace import Workspace
+from memvet.model import Role
+
+_NUMBER = click.IntRange(1, 10**18)
+
+
+@command(writes=False)
+@click.option("--limit", "-n", type=_NUMBER, default=20, metavar="N", help="At most N; 20 by default.")
+@json_option
+def log(workspace: Workspace, limit: int, as_json: bool) -> None:
+    """Show recent batches of changes, newest first.
+
+    A batch is what one command, one review or one call by an agent changed.
+
+    \b
+    Example:
+      memvet log --limit 5
+    """
+    history = workspace.store.history
+    with workspace.store.reading():
+        batches = [(batch, history.events(batch.number)) for batch in history.recent(workspace.places, limit)]
+    if as_json:
+        show_json([{**b._asdict(), "events": list(map(views.public_event, events))} for b, events in batches])
+    elif batches:
+        show_lines(views.paragraphs(*(views.batch(batch, events) for batch, events in batches)))
+    else:
+        tell("Nothing has changed here yet.")
+
+
+@command(writes=True)
+@click.argument("number", metavar="[BATCH]", type=_NUMBER, required=False)
+def undo(workspace: Workspace, number: int | None) -> None:
+    """Take back a batch of changes.
+
+    BATCH is a number from `memvet log`. Without it, takes the latest batch, so that repeating
+    the command walks back; if that batch is not yours, asks first.
+
+    \b
+    Example:
+      memvet undo 12
+    """
+    from memvet.memory import undo as rules
+
+    if number is None:
+        batch = rules.latest(workspace)
+        number = batch.number
+        if batch.role is not Role.HUMAN:
+            shown = "\n".join(views.batch(batch, workspace.store.history.events(number)))
+            latest = f"The latest batch is not yours:\n{shown}\n"
+            confirm(f"{latest}Undo it?", otherwise=f"{latest}To undo it, run `memvet undo {number}`.")
+    receipt = rules.undo(workspace, number)
+    show_lines([f"Undid batch {number}."])
+    report(receipt)

@@ -1,0 +1,123 @@
+"""Commands that show what is remembered."""
+
+import sys
+
+import click
+
+from memvet import views
+from memvet.cli.frame import (
+    TextCommand,
+    command,
+    json_option,
+    one_of,
+    show_exactly,
+    show_json,
+    show_lines,
+    tell,
+)
+from memvet.memory.workspace import Workspace
+from memvet.model import Kind, Scope, Status
+
+
+@command("list", writes=False)
+@click.option("--status", type=one_of([*Status, "all"]), default="active", help="Active by default.")
+@click.option("--scope", type=one_of(Scope), help="Only entries of this scope.")
+@click.option("--kind", type=one_of(Kind), help="Only entries of this kind.")
+@json_option
+def list_entries(
+    workspace: Workspace, status: str, scope: str | None, kind: str | None, as_json: bool
+) -> None:
+    """List this project's entries and the global ones.
+
+    Opens with what agents changed since you last looked, and ends with how full the prompt is
+    and how many proposals wait.
+
+    \b
+    Example:
+      memvet list --status tombstoned
+    """
+    statuses = [] if status == "all" else [Status(status)]
+    with workspace.store.reading():
+        entries = [
+            e for e in workspace.entries(*statuses) if scope in (None, e.scope) and kind in (None, e.kind)
+        ]
+        unseen = [] if as_json else workspace.store.history.unseen(workspace.places)
+    if as_json:
+        show_json([entry.public() for entry in entries])
+        return
+    filtered = status not in ("active", "all") or bool(scope or kind)
+    show_lines(views.overview(workspace, entries, unseen, filtered=filtered))
+    if unseen:
+        workspace.store.history.mark_seen(unseen)
+
+
+@command(writes=False, cls=TextCommand)
+@click.argument("query", nargs=-1, required=True)
+@click.option(
+    "--limit", type=click.IntRange(1, 10**9), default=10, metavar="N", help="At most N; 10 by default."
+)
+@json_option
+def search(workspace: Workspace, query: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """Find active entries, best first.
+
+    QUERY is plain text: quotes, operators and a leading dash mean nothing special.
+
+    \b
+    Example:
+      memvet search how do I run the tests
+    """
+    from memvet.memory import finding
+
+    found = finding.search(workspace, " ".join(query), limit)
+    if as_json:
+        show_json([entry.public() for entry in found])
+    elif found:
+        show_lines(views.rows(found, placed=True))
+    else:
+        tell("Nothing found. Try other words, or `memvet list`.")
+
+
+@command(writes=False)
+@click.argument("name", metavar="ID")
+@json_option
+def show(workspace: Workspace, name: str, as_json: bool) -> None:
+    """Show one entry with its origin and its history.
+
+    ID is an id, or its first four or more characters. The chain is what the entry superseded and
+    what superseded it.
+
+    \b
+    Example:
+      memvet show n7x4
+    """
+    with workspace.store.reading():
+        entry = workspace.resolve(name)
+        events = workspace.store.history.of(entry.uid)
+        chain = views.chain(workspace, entry)
+    if as_json:
+        history = [{"batch": event.batch, **views.public_event(event)} for event in events]
+        show_json({**entry.public(), "history": history, "chain": [link.uid for link in chain]})
+    else:
+        show_lines(views.details(entry, events, chain))
+
+
+@command(writes=False)
+@json_option
+def prompt(workspace: Workspace, as_json: bool) -> None:
+    """Print the block that agents get.
+
+    \b
+    Example:
+      memvet prompt | wc -c
+    """
+    from memvet.memory.block import render
+
+    block = render(workspace)
+    if as_json:
+        show_json({"text": block.text, "uids": list(block.uids)})
+    elif not block.text:
+        tell("Agents get no block here: nothing is remembered, or memory.enabled is false.")
+    elif sys.stdout.isatty():
+        show_lines([block.text.removesuffix("\n")])
+    else:
+        show_exactly(block.text.removesuffix("\n") + "\n")

@@ -1,0 +1,59 @@
+"""Reading and changing settings."""
+
+import click
+
+from memvet import views
+from memvet.cli.frame import TextCommand, command, json_option, show_json, show_lines, tell
+from memvet.config import KEYS, Value
+from memvet.memory.workspace import Workspace
+
+
+@command(writes=False, cls=TextCommand)
+@click.argument("key", required=False)
+@click.argument("value", required=False)
+@click.option("--project", "for_project", is_flag=True, help="Change it for this project alone.")
+@click.option("--unset", is_flag=True, help="Take KEY out of config.toml.")
+@json_option
+def config(
+    workspace: Workspace, key: str | None, value: str | None, for_project: bool, unset: bool, as_json: bool
+) -> None:
+    """Show or change settings.
+
+    Alone, lists the settings in force here. With KEY, prints that one; with VALUE too, changes it.
+    Settings are kept in config.toml, in the store's folder.
+
+    \b
+    Example:
+      memvet config memory.confirm_writes true
+    """
+    if unset and (key is None or value is not None):
+        raise click.UsageError("--unset takes a KEY and no VALUE.")
+    settings = workspace.settings
+    if key is None and as_json:
+        show_json({key: settings.get(key) for key in KEYS})
+    elif key is None:
+        show_lines(views.table([[key, _spell(settings.get(key)), meaning] for key, meaning in KEYS.items()]))
+    elif value is not None or unset:
+        _change(workspace, key, value, for_project)
+    elif as_json:
+        show_json(settings.get(key))
+    else:
+        show_lines([_spell(settings.get(key))])
+
+
+def _change(workspace: Workspace, key: str, value: str | None, for_project: bool) -> None:
+    from memvet.config import load_settings
+    from memvet.memory.settings import change_setting
+
+    change_setting(workspace, key, value, for_project)
+    here, general = (
+        load_settings(workspace.home, project).get(key) for project in (workspace.project.id, None)
+    )
+    if here != general and not for_project:
+        tell(
+            f"This project keeps its own value, {_spell(here)}. `memvet config --project --unset {key}` drops it."
+        )
+
+
+def _spell(value: Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,1 @@
+"""Entries to and from files: one module for each format."""

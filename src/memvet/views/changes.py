@@ -1,0 +1,136 @@
+"""What batches did."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from memvet.model import (
+    Action,
+    Batch,
+    Effect,
+    Event,
+    Receipt,
+    Status,
+)
+from memvet.views.entries import brief, rows, would_do
+from memvet.views.layout import count, hang, opening, paragraphs, when
+
+_EVENTS_PER_BATCH = 10
+
+_ARRIVALS = {
+    Status.ACTIVE: "added",
+    Status.PENDING: "proposed",
+    Status.TOMBSTONED: "forgotten",
+    Status.SUPERSEDED: "superseded",
+    Status.REJECTED: "rejected",
+}
+
+
+def summary(receipt: Receipt) -> list[str]:
+    """Each change of a batch, what left the prompt, and how to take it back."""
+    lines = list(map(_event, _telling(receipt.events)))
+    for effect, entry, _ in receipt.outcomes:
+        if effect is Effect.DUPLICATE:
+            lines.append(
+                brief("proposed" if entry.status is Status.PENDING else "known", entry) + "  (already)"
+            )
+        elif effect is Effect.UNCHANGED:
+            lines.append(brief("unchanged", entry))
+    return [*lines, *aftermath(receipt)]
+
+
+def imported(receipt: Receipt, rehearsed: bool) -> list[str]:
+    """What an import did, in numbers. A rehearsal shows the entries too."""
+    new = [entry for effect, entry, _ in receipt.outcomes if effect in (Effect.APPLIED, Effect.QUEUED)]
+    statuses = Counter(entry.status for entry in new)
+    stored, queued = statuses[Status.ACTIVE], statuses[Status.PENDING]
+    numbers = {
+        "stored": stored,
+        "queued for `memvet review`": queued,
+        "kept as retired": len(new) - stored - queued,
+        "here already": len(receipt.outcomes) - len(new),
+    }
+    lines = [f"{count(number, 'entry', 'entries')} {fate}." for fate, number in numbers.items() if number]
+    if rehearsed:
+        return paragraphs(
+            list(rows(new, placed=True)), ["A dry run, so nothing changed. It would end with:", *lines]
+        )
+    return [*lines, *aftermath(receipt)]
+
+
+def aftermath(receipt: Receipt) -> list[str]:
+    lines = [f"  {entry.id}  {opening(entry.text)}" for entry in receipt.demoted]
+    if lines:
+        lines.insert(0, "Left the prompt to make room (agents can still search for these):")
+    if receipt.batch is None:
+        return [*lines, "Nothing changed."]
+    return [*lines, f"To take this back: memvet undo {receipt.batch}"]
+
+
+def unasked(events: Sequence[Event]) -> list[str]:
+    """What agents changed without the human's approval."""
+    lines = [f"  {_event(event)}  ({event.source}, batch {event.batch})" for event in events]
+    return ["Changed by agents since you last looked (`memvet undo BATCH` reverts)", *lines] if lines else []
+
+
+def batch(made: Batch, events: Sequence[Event]) -> list[str]:
+    """One batch of the log. A long one is cut short."""
+    notes = [f"undoes {made.undoes}"] * (made.undoes is not None) + ["undone"] * made.undone
+    head = f"batch {made.number}  {when(made.at)}  {made.source}"
+    events = _telling(events)
+    lines = [f"{head}  ({', '.join(notes)})" if notes else head]
+    lines += (f"  {_event(event)}" for event in events[:_EVENTS_PER_BATCH])
+    if rest := Counter(map(_verb, events[_EVENTS_PER_BATCH:])):
+        lines.append("  and " + ", ".join(f"{number:,} more {verb}" for verb, number in rest.items()))
+    return lines
+
+
+def steps(event: Event) -> Iterator[str]:
+    yield f"  {when(event.at)}  {_verb(event)} by {event.source}" + f"  (batch {event.batch})"
+    if event.why:
+        yield from hang("    why: ", event.why)
+    if event.before and event.after:
+        for field in ("text", "kind", "scope", "target"):
+            if (old := getattr(event.before, field)) != getattr(event.after, field):
+                yield from hang(f"    {field} was: ", old)
+
+
+def public_event(event: Event) -> dict[str, object]:
+    """An event as JSON gives it, without what means something only inside one store."""
+    before, after = (entry.public() if entry else None for entry in (event.before, event.after))
+    at, source, action, why = event.at, event.source, event.action, event.why
+    return {"at": at, "source": source, "action": action, "why": why, "before": before, "after": after}
+
+
+def _telling(events: Sequence[Event]) -> list[Event]:
+    """Without the end of a proposal whose acceptance shows as a change to its entry."""
+    changed = {event.after.uid for event in events if event.after}
+    return [event for event in events if event.after or event.entry.about not in changed]
+
+
+def _event(event: Event) -> str:
+    entry = event.entry
+    would = would_do(entry) if entry.status in (Status.PENDING, Status.REJECTED) else None
+    return brief(_verb(event), entry) + (f"  ({would})" if would else "")
+
+
+def _verb(event: Event) -> str:
+    before, after = event.before, event.after
+    if after is None:
+        return "accepted" if event.action is Action.ACCEPT else "withdrawn"
+    if before is None and event.action is Action.IMPORT and after.status is not Status.PENDING:
+        return "imported"
+    if before is None:
+        return _ARRIVALS[after.status]
+    if before.status is not after.status:
+        if after.status is Status.ACTIVE:
+            return "accepted" if before.status is Status.PENDING else "restored"
+        return _ARRIVALS[after.status]
+    if before.text != after.text:
+        return "reworded"
+    if (before.scope, before.target) != (after.scope, after.target):
+        return "moved"
+    if before.pinned != after.pinned:
+        return "pinned" if after.pinned else "unpinned"
+    if before.shared != after.shared:
+        return "shared" if after.shared else "unshared"
+    return "changed"
