@@ -7,7 +7,7 @@ from memvet.cli.frame import command, json_option, show_json, show_lines
 from memvet.memory.workspace import Workspace
 
 
-@command(writes=False)
+@command(writes=True)
 @click.argument("words", metavar="[link ID]", nargs=-1)
 @json_option
 def projects(workspace: Workspace, words: tuple[str, ...], as_json: bool) -> None:
@@ -24,7 +24,7 @@ def projects(workspace: Workspace, words: tuple[str, ...], as_json: bool) -> Non
         case ("link", name):
             from memvet.memory.projects import link
 
-            project = link(workspace, name)
+            project = link(workspace.store, workspace.home, workspace.folder, name)
             show_lines([f"This folder now belongs to {project.name} ({project.id})."])
         case () if as_json:
             show_json([tally.public() for tally in views.tallies(workspace)])

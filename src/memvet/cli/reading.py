@@ -114,10 +114,10 @@ def prompt(workspace: Workspace, as_json: bool) -> None:
 
     block = render(workspace)
     if as_json:
-        show_json({"text": block.text, "uids": list(block.uids)})
+        show_json(block._asdict())
     elif not block.text:
-        tell("Agents get no block here: nothing is remembered, or memory.enabled is false.")
+        tell("Agents get no block here: memory.enabled is false.")
     elif sys.stdout.isatty():
         show_lines([block.text.removesuffix("\n")])
     else:
-        show_exactly(block.text.removesuffix("\n") + "\n")
+        show_exactly(block.text)

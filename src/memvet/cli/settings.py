@@ -8,7 +8,7 @@ from memvet.config import KEYS, Value
 from memvet.memory.workspace import Workspace
 
 
-@command(writes=False, cls=TextCommand)
+@command(writes=True, cls=TextCommand)
 @click.argument("key", required=False)
 @click.argument("value", required=False)
 @click.option("--project", "for_project", is_flag=True, help="Change it for this project alone.")
@@ -50,9 +50,7 @@ def _change(workspace: Workspace, key: str, value: str | None, for_project: bool
         load_settings(workspace.home, project).get(key) for project in (workspace.project.id, None)
     )
     if here != general and not for_project:
-        tell(
-            f"This project keeps its own value, {_spell(here)}. `memvet config --project --unset {key}` drops it."
-        )
+        tell(f"This project keeps its own value. To drop it: memvet config --project --unset {key}")
 
 
 def _spell(value: Value) -> str:

@@ -113,7 +113,8 @@ _EVENT = {
 
 def entry(record: Mapping[str, object]) -> Entry:
     """The write path makes whatever uid, id or time is left empty here."""
-    values = {"uid": "", "id": "", "source": IMPORTED} | _checked(record, _ENTRY, required=["text"])
+    values: dict[str, Any] = {"uid": "", "id": "", "source": IMPORTED}
+    values |= _checked(record, _ENTRY, required=["text"])
     values.setdefault("salience", STARTING_SALIENCE[values.get("kind", Kind.PROCEDURAL)])
     if len(values["id"]) < 8 or not values["uid"].startswith(UID_PREFIX + values["id"]):
         values["id"] = ""
@@ -140,7 +141,7 @@ def _event(record: Mapping[str, object]) -> Event:
     values = _checked(record, _EVENT, required=["at", "source", "action"])
     if "before" not in values and "after" not in values:
         raise InputError('"before" or "after" must be an entry.')
-    return Event(batch=0, **dict.fromkeys(["why", "before", "after"]) | values)
+    return Event._make([0, *map(values.get, Event._fields[1:])])
 
 
 def _checked(record: Mapping[str, object], rules: dict[str, _Rule], required: list[str]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memvet.memory.workspace import Workspace
-from memvet.model import GLOBAL, Entry, Event, Project, Scope, Status
+from memvet.model import Entry, Event, Project, Scope, Status
 from memvet.views.changes import unasked
 from memvet.views.entries import listing
 from memvet.views.layout import count, paragraphs, table
@@ -64,7 +64,6 @@ def tallies(workspace: Workspace) -> list[Tally]:
             pending.get(each.number, 0),
         )
         for each in workspace.store.projects.all()
-        if each.number != GLOBAL
     ]
 
 
