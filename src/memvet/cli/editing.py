@@ -1,0 +1,51 @@
+"""The commands that open the editor."""
+
+import sys
+
+import click
+
+from memvet.cli.frame import command, report, tell
+from memvet.editing import workflow
+from memvet.editing.attempts import Ask
+from memvet.memory.workspace import Workspace
+
+resume_option = click.option("--resume", is_flag=True, help="Reopen the draft that was kept last.")
+
+
+@command(writes=True)
+@click.argument("query", nargs=-1)
+@resume_option
+def edit(workspace: Workspace, query: tuple[str, ...], resume: bool) -> None:
+    """Reword, add, move and forget entries in your editor.
+
+    The file is the state you want: change a block to reword it, delete it to forget it. With QUERY,
+    only the entries that match are shown, and the rest are left alone.
+
+    \b
+    Example:
+      memvet edit pytest
+    """
+    if query and resume:
+        raise click.UsageError("--resume reopens a draft as it was, so it takes no QUERY.")
+    report(workflow.edit(workspace, " ".join(query), resume=resume, ask=_asker(), tell=tell))
+
+
+@command(writes=True)
+@resume_option
+def review(workspace: Workspace, resume: bool) -> None:
+    """Accept, reword or reject proposals in your editor.
+
+    Saving accepts every block above `## later`, as you leave it. Delete a block to reject it.
+    Quitting without saving accepts nothing.
+
+    \b
+    Example:
+      memvet review
+    """
+    report(workflow.review(workspace, resume=resume, ask=_asker(), tell=tell))
+
+
+def _asker() -> Ask | None:
+    if not sys.stdin.isatty():
+        return None
+    return lambda question, default: click.confirm(question, default, err=True)

@@ -1,0 +1,1 @@
+"""`edit` and `review`: render a document, open the editor, parse, plan and apply."""
