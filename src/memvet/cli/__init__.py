@@ -2,8 +2,10 @@
 
 import os
 import sys
+from collections import UserDict
 from importlib import import_module
 from io import TextIOWrapper
+from typing import Any
 
 import click
 
@@ -46,23 +48,21 @@ _SECTIONS = {
         "mcp": "agents:mcp",
     },
 }
-_COMMANDS = {name: where for section in _SECTIONS.values() for name, where in section.items()}
+
+
+class _LazyCommands(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        module, attribute = self.data[name].split(":")
+        return getattr(import_module(f"{__name__}.{module}"), attribute)
 
 
 class _Memvet(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(cmd_name) if cmd_name in _COMMANDS else None
-
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, _COMMANDS))
+        width = max(map(len, self.commands))
         for title, names in _SECTIONS.items():
+            rows = [(name.ljust(width), self.commands[name].get_short_help_str(70)) for name in names]
             with formatter.section(title):
-                formatter.write_dl(
-                    [(name.ljust(width), _load(name).get_short_help_str(70)) for name in names]
-                )
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> None:
         """Run a command. This is the one place where errors become messages."""
@@ -78,21 +78,20 @@ class _Memvet(click.Group):
             ctx.exit(1)
 
 
-def _load(name: str) -> click.Command:
-    module, attribute = _COMMANDS[name].split(":")
-    command: click.Command = getattr(import_module(f"{__name__}.{module}"), attribute)
-    return command
-
-
 def _explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)
 
 
-@click.group(cls=_Memvet, invoke_without_command=True, params=location_options())
+@click.group(
+    cls=_Memvet,
+    invoke_without_command=True,
+    params=location_options(),
+    commands=_LazyCommands(pair for section in _SECTIONS.values() for pair in section.items()),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="memvet", message="%(prog)s %(version)s")
-@click.help_option("-h", "--help")
 @click.pass_context
 def cli(ctx: click.Context) -> None:
     """Memory for coding agents that you can read, edit and approve.
@@ -100,4 +99,4 @@ def cli(ctx: click.Context) -> None:
     With no command, lists what is remembered here. `memvet COMMAND --help` explains a command.
     """
     if ctx.invoked_subcommand is None:
-        ctx.invoke(_load("list"))
+        ctx.invoke(cli.commands["list"])

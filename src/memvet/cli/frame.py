@@ -31,7 +31,6 @@ class Command(click.Command):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params += location_options()
-        self.context_settings.setdefault("help_option_names", ["-h", "--help"])
 
 
 class TextCommand(Command):

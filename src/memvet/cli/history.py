@@ -45,7 +45,7 @@ def undo(workspace: Workspace, number: int | None) -> None:
     Example:
       memvet undo 12
     """
-    from memvet.memory import undo as rules
+    import memvet.memory.undo as rules
 
     if number is None:
         batch = rules.latest(workspace)

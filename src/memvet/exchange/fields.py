@@ -112,12 +112,10 @@ _EVENT = {
 
 
 def entry(record: Mapping[str, object]) -> Entry:
-    """The write path makes whatever uid, id or time is left empty here."""
+    """The write path makes the id, and whatever uid or time is left empty here."""
     values: dict[str, Any] = {"uid": "", "id": "", "source": IMPORTED}
     values |= _checked(record, _ENTRY, required=["text"])
     values.setdefault("salience", STARTING_SALIENCE[values.get("kind", Kind.PROCEDURAL)])
-    if len(values["id"]) < 8 or not values["uid"].startswith(UID_PREFIX + values["id"]):
-        values["id"] = ""
     return Entry(**values)
 
 
