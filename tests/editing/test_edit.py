@@ -75,6 +75,15 @@ def test_a_query_limits_what_can_be_affected(workspace, remember, editor, texts)
     assert search(workspace, "deploy") == []
 
 
+def test_an_id_opens_that_entry_alone(workspace, remember, editor, texts):
+    entry, _ = remember("Use tabs", "Use make")
+    editor("text = ''")
+
+    edit(workspace, entry.id)
+
+    assert texts() == ["Use make"]
+
+
 def test_an_entry_outside_the_prompt_says_so(workspace, remember, editor):
     remember(*(f"Note {number} " + "word " * 200 for number in range(7)))
     editor()
@@ -161,8 +170,10 @@ def test_a_conflict_shows_both_and_resuming_is_judged_against_what_it_showed(
     assert texts() == ["Use mine"]
 
 
-def test_insisting_on_an_entry_forgotten_meanwhile_brings_its_row_back(workspace, remember, editor):
-    (entry,) = remember("Use tabs")
+def test_insisting_on_rewording_an_entry_forgotten_meanwhile_stores_the_text(
+    workspace, remember, editor, texts
+):
+    remember("Use tabs")
     editor("memvet('forget', id_of('tabs'))", "text = text.replace('tabs', 'spaces')")
     with pytest.raises(InputError, match="tombstoned"):
         edit(workspace)
@@ -170,7 +181,7 @@ def test_insisting_on_an_entry_forgotten_meanwhile_brings_its_row_back(workspace
     editor()
     edit(workspace, resume=True)
 
-    assert [(e.uid, e.text) for e in workspace.active()] == [(entry.uid, "Use spaces")]
+    assert (texts(), texts("tombstoned")) == (["Use spaces"], ["Use tabs"])
 
 
 def test_deleting_an_entry_that_changed_meanwhile_is_a_conflict(workspace, remember, editor, texts):

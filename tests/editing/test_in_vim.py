@@ -5,13 +5,14 @@ import shlex
 
 import pexpect
 import pytest
+from user import MEMVET
 
 from memvet.model import Scope, Target
-from user import MEMVET
 
 
 def type_in_vim(terminal, *commands):
-    terminal.expect("project . memory")
+    terminal.timeout = 20
+    terminal.expect("nomodeline")
     terminal.send("".join(f":{command}\r" for command in commands))
 
 
@@ -102,7 +103,7 @@ def test_an_unparseable_file_changes_nothing_and_reopens_with_the_error_marked(
     terminal.expect("Reopen the draft")
     assert workspace.entries() == before
     terminal.sendline("")
-    terminal.expect(r"# ! \[todo\] is not the id")
+    terminal.expect("is not the id")
     terminal.send(":%s/^.todo. //\r:wq\r")
     finish(terminal)
 

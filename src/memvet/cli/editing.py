@@ -19,7 +19,7 @@ def edit(workspace: Workspace, query: tuple[str, ...], resume: bool) -> None:
     """Reword, add, move and forget entries in your editor.
 
     The file is the state you want: change a block to reword it, delete it to forget it. With QUERY,
-    only the entries that match are shown, and the rest are left alone.
+    only the entries that match its words, or the one with that id, are shown.
 
     \b
     Example:

@@ -66,9 +66,8 @@ def on_proposal(proposal: Proposal, nearest: Entry | None) -> list[str]:
         lines.append(f"replaces: {_cited(replaces, entry)}")
     if nearest:
         lines.append(f"nearest: {_cited(nearest, entry)}")
-    lines += _warnings(entry)
-    said = "\n".join(_warnings(entry))
-    return lines + [f"held back: {reason}" for reason in held if reason not in said]
+    lines += [f"held back: {reason}" for reason in held if not reason.startswith("flagged")]
+    return lines + _warnings(entry)
 
 
 def _origin(entry: Entry) -> str:

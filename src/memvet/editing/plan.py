@@ -17,7 +17,7 @@ from memvet.editing.document import (
 )
 from memvet.editing.shown import Shown, fingerprint, record
 from memvet.memory.guard import MARKER
-from memvet.model import UID_PREFIX, Action, Change, Entry, Kind, Status, digest
+from memvet.model import STARTING_SALIENCE, UID_PREFIX, Action, Change, Entry, Kind, Status, digest
 from memvet.store.drafts import PURGED
 
 Lookup = Callable[[str], Entry | None]
@@ -103,9 +103,12 @@ class _Planner:
         return not message and block.heading is not None
 
     def add(self, block: Block) -> None:
-        self._emit(
-            block, _differences(Action.ADD, block, None)._replace(queue=block.heading is Heading.LATER)
-        )
+        change = _differences(Action.ADD, block, None)
+        if block.heading is Heading.LATER:
+            kind = change.kind or Kind.PROCEDURAL
+            proposal = Entry("", "", block.text, kind=kind, salience=STARTING_SALIENCE[kind], vetted=True)
+            change = Change(Action.IMPORT, entry=proposal._replace(status=Status.PENDING))
+        self._emit(block, change)
 
     def judge(self, before: Shown, block: Block | None) -> None:
         """Plan what a kept or deleted block asks for, unless its entry has changed meanwhile."""
@@ -119,7 +122,7 @@ class _Planner:
         about = self.current(now.about) if now.about else None
         latest = record(now, before.heading, about)
         if (latest.version, latest.about_version) == (before.version, before.about_version):
-            for change in _changes(now, latest, block):
+            if change := _change(now, latest, block):
                 self._emit(block, change)
         elif not self._agrees(block, now, latest):
             self._conflict(
@@ -209,17 +212,18 @@ def _differs(block: Block, before: Shown) -> bool:
     return _differences(Action.REPLACE, block, before) != Change(Action.REPLACE, before.uid)
 
 
-def _changes(now: Entry, before: Shown, block: Block | None) -> Iterator[Change]:
+def _change(now: Entry, before: Shown, block: Block | None) -> Change | None:
     if block is None:
-        if now.status in (Status.PENDING, Status.ACTIVE):
-            yield Change(Action.REJECT if now.status is Status.PENDING else Action.REMOVE, now.uid)
-    elif now.status is Status.PENDING:
-        yield _differences(Action.AMEND if block.heading is Heading.LATER else Action.ACCEPT, block, before)
-    else:
-        if now.status is not Status.ACTIVE:
-            yield Change(Action.RESTORE, now.uid)
-        if _differs(block, before):
-            yield _differences(Action.REPLACE, block, before)
+        action = {Status.PENDING: Action.REJECT, Status.ACTIVE: Action.REMOVE}.get(now.status)
+        return Change(action, now.uid) if action else None
+    if now.status is Status.PENDING:
+        return _differences(Action.AMEND if block.heading is Heading.LATER else Action.ACCEPT, block, before)
+    if now.status is Status.ACTIVE:
+        return _differences(Action.REPLACE, block, before) if _differs(block, before) else None
+    # It was retired meanwhile, and the human, having been told, keeps the block.
+    if now.status is Status.REJECTED or not _differs(block, before):
+        return _differences(Action.RESTORE, block, before)
+    return _differences(Action.ADD, block._replace(label=block.label or before.label), None)
 
 
 def _theirs(entry: Entry) -> str:

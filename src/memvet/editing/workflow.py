@@ -32,7 +32,8 @@ def edit(
         return _resume(workspace, False, ask, tell)
     entries = workspace.active()
     if query:
-        entries = search(workspace, query, limit=max(len(entries), 1))
+        named = [entry for entry in entries if query in (entry.id, entry.uid)]
+        entries = named or search(workspace, query, limit=max(len(entries), 1))
         if not entries:
             raise InputError("No entry matches. Try other words, or `memvet edit` for every entry.")
     items = [Item(entry, heading_of(entry), comments.on_entry(entry)) for entry in entries]

@@ -130,8 +130,9 @@ def _without_entries(document: str, uids: Collection[str]) -> str:
 def _without_texts(document: str, texts: Collection[str]) -> str:
     """Replace each text, however it has been wrapped, indented or commented."""
     for text in sorted(texts, key=len, reverse=True):
-        if words := text.split():
-            document = re.sub(r"\s[\s.#!]*?".join(map(re.escape, words)), PURGED, document)
+        # Words that the gap could also match would make the search backtrack without end.
+        if words := [word for word in text.split() if word.strip(".#!↵")]:
+            document = re.sub(r"\s[\s.#!↵]*?".join(map(re.escape, words)), PURGED, document)
     return document
 
 
