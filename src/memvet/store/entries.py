@@ -1,0 +1,93 @@
+"""SQL on entries and proposals."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from memvet.model import UID_PREFIX, Entry, Status
+from memvet.store.database import Database
+from memvet.store.rows import COLUMNS, VISIBLE, Places, from_row, to_row
+
+_SAVED = ("digest", "size", "score", *Entry._fields)
+_SAVE = f"""
+    INSERT INTO entries ({", ".join(_SAVED)}) VALUES ({", ".join("?" * len(_SAVED))})
+    ON CONFLICT (uid) DO UPDATE
+    SET {", ".join(f"{name} = excluded.{name}" for name in _SAVED if name != "uid")}
+"""
+
+
+class Entries:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def _select(self, where: str, *values: Any) -> list[Entry]:
+        return list(
+            map(from_row, self._database.run(f"SELECT {COLUMNS} FROM entries WHERE {where}", *values))
+        )
+
+    def get(self, uid: str) -> Entry | None:
+        return next(iter(self._select("uid = ?", uid)), None)
+
+    def listed(self, places: Places, statuses: Iterable[Status]) -> list[Entry]:
+        """Oldest first."""
+        where = "project IN (?, ?) AND status IN (SELECT value FROM json_each(?))"
+        return self._select(
+            f"row IN (SELECT row FROM entries WHERE {where})", *places, json.dumps([*statuses])
+        )
+
+    def starting(self, prefix: str) -> list[Entry]:
+        """The entries, of any project, whose uid starts with these characters."""
+        return self._select("uid >= ?1 AND uid < ?1 || '~'", UID_PREFIX + prefix)
+
+    def containing(self, places: Places, status: Status, text: str) -> list[Entry]:
+        return self._select("project IN (?, ?) AND status = ? AND instr(text, ?)", *places, status, text)
+
+    def equal(self, places: Places, digest: int) -> list[Entry]:
+        """The entries of any status that have this text."""
+        return self._select("digest = ? AND +project IN (?, ?) ORDER BY row", digest, *places)
+
+    def proposals_about(self, uid: str) -> list[Entry]:
+        return self._select("about = ? AND status = 'pending'", uid)
+
+    def predecessors(self, places: Places, uid: str) -> list[Entry]:
+        return self._select("project IN (?, ?) AND status = 'superseded' AND superseded_by = ?", *places, uid)
+
+    def overviews(self, project: int) -> list[Entry]:
+        return self._select(f"kind = 'overview' AND project = ? AND {VISIBLE}", project)
+
+    def hot(self, places: Places) -> list[Entry]:
+        """Oldest first."""
+        return self._select(f"project IN (?, ?) AND {VISIBLE} AND tier = 'hot' ORDER BY row", *places)
+
+    def hot_uids(self, places: Places) -> set[str]:
+        sql = f"SELECT uid FROM entries WHERE project IN (?, ?) AND {VISIBLE} AND tier = 'hot'"
+        return {uid for (uid,) in self._database.run(sql, *places)}
+
+    def best_breadcrumbs(self, project: int, limit: int, max_size: int) -> list[Entry]:
+        """The human's first, then by score."""
+        where = (
+            f"project = ? AND {VISIBLE} AND tier = 'breadcrumb' AND size <= ? AND NOT instr(flags, 'expired')"
+        )
+        order = "vetted DESC, score DESC, size DESC, row DESC"
+        return self._select(f"{where} ORDER BY {order} LIMIT ?", project, max_size, limit)
+
+    def count(self, places: Places, status: Status) -> int:
+        sql = "SELECT count(*) FROM entries WHERE project IN (?, ?) AND status = ?"
+        return int(self._database.value(sql, *places, status))
+
+    def counts(self, status: Status) -> dict[int, int]:
+        """How many entries of this status each project has."""
+        return dict(
+            self._database.run("SELECT project, count(*) FROM entries WHERE status = ? GROUP BY 1", status)
+        )
+
+    def count_proposals(self, places: Places, *, not_from: tuple[str, str]) -> int:
+        sql = """SELECT count(*) FROM entries
+                 WHERE project IN (?, ?) AND status = 'pending' AND source NOT IN (?, ?)"""
+        return int(self._database.value(sql, *places, *not_from))
+
+    def save(self, entry: Entry, digest: int, size: int, score: float) -> None:
+        self._database.run(_SAVE, digest, size, score, *to_row(entry))
+
+    def delete(self, uid: str) -> None:
+        self._database.run("DELETE FROM entries WHERE uid = ?", uid)
