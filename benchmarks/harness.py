@@ -63,7 +63,11 @@ def notes(count: int, seed: int = 0) -> Iterator[dict[str, str]]:
 
 
 class Sandbox:
-    """A git checkout with a home folder, a store and an environment of its own."""
+    """A git checkout with a home folder, a store and an environment of its own.
+
+    As for most people, the store is in the default folder under that home and has a config.toml.
+    Finding the one and reading the other both take time.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -71,13 +75,14 @@ class Sandbox:
         self.project.mkdir(parents=True)
         self.env = {
             "HOME": str(folder),
-            "MEMVET_HOME": str(folder / "store"),
             "PATH": os.pathsep.join([str(BIN), os.defpath]),
             "LANG": "C.UTF-8",
             "HF_HUB_OFFLINE": "1",
             "ORT_DISABLE_TELEMETRY": "1",
         }
         self.run("git", "init", "--quiet")
+        self.run("git", "remote", "add", "origin", "git@example.com:team/project.git")
+        self.run(MEMVET, "config", "memory.confirm_writes", "true")
 
     def run(self, *command: str, **env: str) -> float:
         """Run a process to its end, and give the seconds that it took."""

@@ -1,7 +1,7 @@
 import pytest
-from memvet.memory.writes import apply
 from user import User
 
+from memvet.memory.writes import apply
 from memvet.model import Action, Change, agent
 
 CODEX = agent("codex")
@@ -55,6 +55,19 @@ def test_adding_a_known_text_says_so(memvet):
     said = memvet("add", "use pnpm.").stdout
     assert "already" in said
     assert "undo" not in said
+
+
+def test_adding_a_project_entry_as_global_says_where_it_went(memvet):
+    memvet("add", "Use pnpm")
+    said = memvet("add", "--global", "Use pnpm").stdout
+    assert said.startswith("moved")
+    assert "(now global)" in said
+
+
+def test_an_undone_proposal_is_withdrawn_and_not_called_rejected(memvet):
+    memvet("import", "-", input='{"text": "Use pnpm"}')
+    assert "withdrawn" in memvet("undo").stdout
+    assert memvet.texts("pending") == []
 
 
 def test_an_entry_can_be_pinned_unpinned_forgotten_and_restored(memvet):

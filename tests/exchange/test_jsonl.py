@@ -1,11 +1,11 @@
 import json
 
 import pytest
-from memvet.memory.writes import apply
 from user import User
 
 from memvet.errors import InputError
 from memvet.exchange import jsonl
+from memvet.memory.writes import apply
 from memvet.model import Action, Change, Kind, agent
 
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -54,7 +54,7 @@ def test_imported_entries_wait_and_are_not_added_twice(memvet, save):
     assert "1 entry queued" in memvet("import", path).stdout
     entry = memvet.entry("Use pnpm")
     assert (entry["status"], entry["source"], entry["pinned"]) == ("pending", "import", False)
-    assert "2 entries here already" in memvet("import", path).stdout
+    assert "2 entries skipped" in memvet("import", path).stdout
     assert len(memvet.texts("all")) == 2
 
 

@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when that command runs."""
 
+import gc
 import os
 import sys
 from collections import UserDict
@@ -66,6 +67,9 @@ class _Memvet(click.Group):
 
     def invoke(self, ctx: click.Context) -> None:
         """Run a command. This is the one place where errors become messages."""
+        # Modules and rows live until the exit, so searching them for garbage is lost time.
+        gc.freeze()
+        gc.set_threshold(50_000)
         if isinstance(sys.stdout, TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         try:

@@ -38,7 +38,12 @@ def import_entries(workspace: Workspace, paths: tuple[Path, ...], accept: bool, 
     if refusals:
         lines = views.count(len(refusals), "entry was", "entries were")
         raise InputError(
-            "\n  ".join([f"{lines} left out. Mend and import again; nothing is added twice.", *refusals])
+            "\n  ".join(
+                [
+                    f"{lines} left out. Correct the file and import it again; nothing is added twice.",
+                    *refusals,
+                ]
+            )
         )
 
 

@@ -145,8 +145,8 @@ def show_exactly(text: str) -> None:
 def show_json(value: object) -> None:
     import json
 
-    text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
-    show_json_lines([text])
+    indent = 2 if sys.stdout.isatty() else None
+    show_json_lines([json.dumps(value, ensure_ascii=False, check_circular=False, indent=indent)])
 
 
 def show_json_lines(lines: Iterable[str]) -> None:
@@ -167,7 +167,7 @@ def report(receipt: Receipt) -> None:
 
 def confirm(question: str, otherwise: str) -> None:
     """Go on only after a yes. Without a terminal to ask on, refuse with the other message."""
-    if not sys.stdin.isatty():
+    if not os.isatty(0):
         raise InputError(otherwise)
     if not click.confirm(visible(question), err=True):
         raise InputError("Nothing changed.")

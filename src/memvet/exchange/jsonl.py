@@ -1,7 +1,6 @@
 """memvet's own format: JSON Lines, one entry to a line, with its history."""
 
 import json
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -28,12 +27,12 @@ def export(workspace: Workspace) -> Iterator[str]:
 
 def read(path: Path) -> list[Found]:
     """Every entry in a file, or in standard input for `-`. A broken line stops it all."""
-    name, data = (
-        ("standard input", sys.stdin.buffer.read()) if str(path) == "-" else (path, path.read_bytes())
-    )
+    piped = str(path) == "-"
+    with open(0, "rb", closefd=False) if piped else path.open("rb") as file:
+        data = file.read()
     found = []
     for number, line in enumerate(data.split(b"\n"), start=1):
-        where = f"{name}, line {number}"
+        where = f"{'standard input' if piped else path}, line {number}"
         try:
             if text := _decode(line).strip():
                 record = _parse(text)

@@ -30,9 +30,8 @@ def summary(receipt: Receipt) -> list[str]:
     lines = list(map(_event, _telling(receipt.events)))
     for effect, entry, _ in receipt.outcomes:
         if effect is Effect.DUPLICATE:
-            lines.append(
-                brief("proposed" if entry.status is Status.PENDING else "known", entry) + "  (already)"
-            )
+            state = "proposed" if entry.status is Status.PENDING else "remembered"
+            lines.append(f"{brief('unchanged', entry)}  (already {state})")
         elif effect is Effect.UNCHANGED:
             lines.append(brief("unchanged", entry))
     return [*lines, *aftermath(receipt)]
@@ -47,13 +46,13 @@ def imported(receipt: Receipt, rehearsed: bool) -> list[str]:
         "stored": stored,
         "queued for `memvet review`": queued,
         "kept as retired": len(new) - stored - queued,
-        "here already": len(receipt.outcomes) - len(new),
+        "skipped as already known": len(receipt.outcomes) - len(new),
     }
     lines = [f"{count(number, 'entry', 'entries')} {fate}." for fate, number in numbers.items() if number]
     if rehearsed:
-        return paragraphs(
-            list(rows(new, placed=True)), ["A dry run, so nothing changed. It would end with:", *lines]
-        )
+        # The real import may give other ids.
+        shown = list(rows((entry._replace(id="") for entry in new), placed=True))
+        return paragraphs(shown, ["A dry run, so nothing changed. It would end with:", *lines])
     return [*lines, *aftermath(receipt)]
 
 
@@ -85,7 +84,8 @@ def batch(made: Batch, events: Sequence[Event]) -> list[str]:
 
 
 def steps(event: Event) -> Iterator[str]:
-    yield f"  {when(event.at)}  {_verb(event)} by {event.source}" + f"  (batch {event.batch})"
+    origin = f"batch {event.batch}" if event.batch else "before the import"
+    yield f"  {when(event.at)}  {_verb(event)} by {event.source}  ({origin})"
     if event.why:
         yield from hang("    why: ", event.why)
     if event.before and event.after:
@@ -109,8 +109,18 @@ def _telling(events: Sequence[Event]) -> list[Event]:
 
 def _event(event: Event) -> str:
     entry = event.entry
-    would = would_do(entry) if entry.status in (Status.PENDING, Status.REJECTED) else None
-    return brief(_verb(event), entry) + (f"  ({would})" if would else "")
+    before, verb = event.before or entry, _verb(event)
+    notes = [
+        would_do(entry) if entry.status in (Status.PENDING, Status.REJECTED) else None,
+        "reworded" if before.text != entry.text and verb != "reworded" else None,
+        *(
+            f"now {value}"
+            for value in (entry.kind, entry.scope, entry.target)
+            if value not in (before.kind, before.scope, before.target)
+        ),
+    ]
+    said = ", ".join(filter(None, notes))
+    return brief(verb, entry) + (f"  ({said})" if said else "")
 
 
 def _verb(event: Event) -> str:
@@ -124,6 +134,8 @@ def _verb(event: Event) -> str:
     if before.status is not after.status:
         if after.status is Status.ACTIVE:
             return "accepted" if before.status is Status.PENDING else "restored"
+        if event.action is Action.UNDO and (before.status, after.status) == (Status.PENDING, Status.REJECTED):
+            return "withdrawn"
         return _ARRIVALS[after.status]
     if before.text != after.text:
         return "reworded"

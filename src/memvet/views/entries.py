@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from memvet.model import UID_PREFIX, Action, Entry, Scope, Status, Target, Tier
-from memvet.views.layout import opening, paragraphs
+from memvet.views.layout import hang, opening, paragraphs
 
 _WOULD = {
     Action.REPLACE: "would reword",
@@ -37,10 +37,7 @@ def rows(entries: Iterable[Entry], *, placed: bool = False) -> Iterator[str]:
     for entry in entries:
         lead = f"  {entry.id}  {entry.kind:<10}  "
         marks = [*(_place_marks(entry) if placed else ()), *marks_of(entry)]
-        first, *rest = (f"{entry.text}  ({', '.join(marks)})" if marks else entry.text).split("\n")
-        yield lead + first
-        for line in rest:
-            yield " " * len(lead) + line if line else ""
+        yield from hang(lead, f"{entry.text}  ({', '.join(marks)})" if marks else entry.text)
 
 
 def brief(word: str, entry: Entry) -> str:

@@ -17,6 +17,8 @@ def opening(text: str) -> str:
 
 def hang(lead: str, text: str) -> list[str]:
     """Further lines are indented, so that no text can pose as a line of memvet's own."""
+    if "\n" not in text:
+        return [lead + text]
     first, *rest = text.split("\n")
     return [lead + first, *(" " * len(lead) + line if line else "" for line in rest)]
 
