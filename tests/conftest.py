@@ -9,7 +9,9 @@ from hypothesis import HealthCheck, settings
 
 from memvet.config import set_setting
 from memvet.memory.workspace import Workspace
+from memvet.model import HUMAN, agent
 from user import BIN, User
+from writer import Writer
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -68,6 +70,16 @@ def memvet(project):
 def workspace(project):
     with Workspace.open() as opened:
         yield opened
+
+
+@pytest.fixture
+def human(workspace):
+    return Writer(workspace, HUMAN)
+
+
+@pytest.fixture
+def bot(workspace):
+    return Writer(workspace, agent("bot"))
 
 
 @pytest.fixture
