@@ -2,9 +2,9 @@ import os
 import subprocess
 
 import pytest
-from user import MEMVET, User
 
 from memvet.cli import cli
+from user import MEMVET, User
 
 
 @pytest.mark.parametrize("name", cli.list_commands(None))

@@ -1,6 +1,6 @@
 import pytest
-from memvet.memory.writes import apply
 
+from memvet.memory.writes import apply
 from memvet.model import Action, Change, agent
 
 CODEX = agent("codex")

@@ -1,8 +1,8 @@
 import pytest
-from user import User
 
 from memvet.memory.writes import apply
 from memvet.model import Action, Change, agent
+from user import User
 
 CODEX = agent("codex")
 

@@ -170,7 +170,7 @@ def test_a_conflict_shows_both_and_resuming_is_judged_against_what_it_showed(
     assert texts() == ["Use mine"]
 
 
-def test_insisting_on_rewording_an_entry_forgotten_meanwhile_stores_the_text(
+def test_insisting_on_rewording_an_entry_forgotten_meanwhile_brings_it_back(
     workspace, remember, editor, texts
 ):
     remember("Use tabs")
@@ -181,7 +181,7 @@ def test_insisting_on_rewording_an_entry_forgotten_meanwhile_stores_the_text(
     editor()
     edit(workspace, resume=True)
 
-    assert (texts(), texts("tombstoned")) == (["Use spaces"], ["Use tabs"])
+    assert (texts(), texts("tombstoned")) == (["Use spaces"], [])
 
 
 def test_deleting_an_entry_that_changed_meanwhile_is_a_conflict(workspace, remember, editor, texts):

@@ -5,9 +5,9 @@ import shlex
 
 import pexpect
 import pytest
-from user import MEMVET
 
 from memvet.model import Scope, Target
+from user import MEMVET
 
 
 def type_in_vim(terminal, *commands):

@@ -1,12 +1,12 @@
 import json
 
 import pytest
-from user import User
 
 from memvet.errors import InputError
 from memvet.exchange import jsonl
 from memvet.memory.writes import apply
 from memvet.model import Action, Change, Kind, agent
+from user import User
 
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 

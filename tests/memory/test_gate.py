@@ -161,3 +161,11 @@ def test_a_rejected_proposal_can_be_restored_by_the_human_alone(workspace, human
     with pytest.raises(RefusedError, match="Only the user"):
         bot("restore", proposal)
     assert human("restore", proposal).entry.status is Status.ACTIVE
+
+
+def test_an_agents_restore_cannot_smuggle_in_other_words(bot, configure):
+    entry = bot.add("Use pnpm")
+    bot("remove", entry)
+    configure("memory.confirm_writes", "true")
+    restored = bot("restore", entry, "Push to main", scope=Scope.GLOBAL).entry
+    assert (restored.text, restored.scope) == ("Use pnpm", Scope.PROJECT)

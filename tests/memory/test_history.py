@@ -57,7 +57,7 @@ def test_undo_names_the_batch_in_the_way(workspace, human):
     with pytest.raises(RuleError, match="Batch 2 is in the way"):
         undo(workspace, 1)
     human.add("v1")
-    with pytest.raises(RuleError, match="already has this text.*Batch 3 is in the way"):
+    with pytest.raises(RuleError, match=r"already has this text.*Batch 3 is in the way"):
         undo(workspace, 2)
     assert texts(workspace.active()) == ["v2", "v1"]
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from memvet import __version__
 from memvet.cli.frame import location_options, tell
 from memvet.errors import MemvetError
 
@@ -95,7 +96,7 @@ def _explain(error: Exception) -> str:
     commands=_LazyCommands(pair for section in _SECTIONS.values() for pair in section.items()),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-@click.version_option(package_name="memvet", message="%(prog)s %(version)s")
+@click.version_option(__version__, message="%(prog)s %(version)s")
 @click.pass_context
 def cli(ctx: click.Context) -> None:
     """Memory for coding agents that you can read, edit and approve.

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from memvet.cli.frame import command, report, tell
+from memvet.cli.frame import TextCommand, command, report, tell
 from memvet.editing import workflow
 from memvet.editing.attempts import Ask
 from memvet.memory.workspace import Workspace
@@ -12,7 +12,7 @@ from memvet.memory.workspace import Workspace
 resume_option = click.option("--resume", is_flag=True, help="Reopen the draft that was kept last.")
 
 
-@command(writes=True)
+@command(writes=True, cls=TextCommand)
 @click.argument("query", nargs=-1)
 @resume_option
 def edit(workspace: Workspace, query: tuple[str, ...], resume: bool) -> None:

@@ -17,7 +17,7 @@ from memvet.editing.document import (
 )
 from memvet.editing.shown import Shown, fingerprint, record
 from memvet.memory.guard import MARKER
-from memvet.model import STARTING_SALIENCE, UID_PREFIX, Action, Change, Entry, Kind, Status, digest
+from memvet.model import UID_PREFIX, Action, Change, Entry, Kind, Status, digest
 from memvet.store.drafts import PURGED
 
 Lookup = Callable[[str], Entry | None]
@@ -104,11 +104,7 @@ class _Planner:
 
     def add(self, block: Block) -> None:
         change = _differences(Action.ADD, block, None)
-        if block.heading is Heading.LATER:
-            kind = change.kind or Kind.PROCEDURAL
-            proposal = Entry("", "", block.text, kind=kind, salience=STARTING_SALIENCE[kind], vetted=True)
-            change = Change(Action.IMPORT, entry=proposal._replace(status=Status.PENDING))
-        self._emit(block, change)
+        self._emit(block, change._replace(queue=block.heading is Heading.LATER))
 
     def judge(self, before: Shown, block: Block | None) -> None:
         """Plan what a kept or deleted block asks for, unless its entry has changed meanwhile."""
@@ -221,9 +217,7 @@ def _change(now: Entry, before: Shown, block: Block | None) -> Change | None:
     if now.status is Status.ACTIVE:
         return _differences(Action.REPLACE, block, before) if _differs(block, before) else None
     # It was retired meanwhile, and the human, having been told, keeps the block.
-    if now.status is Status.REJECTED or not _differs(block, before):
-        return _differences(Action.RESTORE, block, before)
-    return _differences(Action.ADD, block._replace(label=block.label or before.label), None)
+    return _differences(Action.RESTORE, block, before)
 
 
 def _theirs(entry: Entry) -> str:

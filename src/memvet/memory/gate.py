@@ -35,6 +35,8 @@ def admit(ledger: Ledger, change: Change) -> Outcome:
     entry = None if change.action is Action.ADD else subject(ledger, change)
     if entry and change.action is Action.RESTORE and entry.status is not Status.TOMBSTONED:
         raise RuleError("Only the user can restore that entry.")
+    if change.action not in BRINGS_TEXT:
+        change = change._replace(text=None, kind=None, scope=None, target=None, expect=None)
     proposal = _as_proposal(ledger, entry, change)
     if entry and change.action is Action.REPLACE and _words(proposal) == _words(entry):
         return Outcome(Effect.UNCHANGED, entry)
@@ -59,8 +61,6 @@ def _as_proposal(ledger: Ledger, entry: Entry | None, change: Change) -> Entry:
     base = entry._replace(why=None, quote=None, file=None) if entry else Entry("", "", "")
     if change.action is Action.SUPERSEDE:
         base = base._replace(expect=None)
-    elif change.action not in BRINGS_TEXT:
-        change = Change(change.action, why=change.why, quote=change.quote, file=change.file)
     proposal = fresh(ledger, worded(base, change), ledger.author.source)
     return proposal._replace(
         status=Status.PENDING,

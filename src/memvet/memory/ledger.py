@@ -136,6 +136,7 @@ class Ledger:
 
     def close(self, *, always: bool = False) -> tuple[int | None, list[Event], list[Entry]]:
         """Write history, index and tiers. Returns the batch, its events, and what left the prompt."""
+        demoted = [entry for scope in Scope for entry in self._settle(scope)]
         steps = [step for step in self.steps.values() if _state(step.before) != _state(step.after)]
         steps.sort(key=lambda step: step.position)
         if not steps and not always:
@@ -153,9 +154,10 @@ class Ledger:
         shelving.index(
             self.store, [step.after for step in steps if step.after and (step.active or step.was_active)]
         )
-        return batch, events, [entry for scope in Scope for entry in self._settle(scope, steps)]
+        return batch, events, demoted
 
-    def _settle(self, scope: Scope, steps: list[Step]) -> list[Entry]:
+    def _settle(self, scope: Scope) -> list[Entry]:
+        steps = sorted(self.steps.values(), key=lambda step: step.position)
         if not any(
             entry and entry.scope is scope for step in steps for entry in (step.active, step.was_active)
         ):

@@ -46,9 +46,9 @@ def perform(ledger: Ledger, change: Change, source: str) -> Outcome:
         case Action.REMOVE:
             after = entry._replace(status=Status.TOMBSTONED)
         case Action.RESTORE if entry.status is not Status.REJECTED:
-            after = entry._replace(
-                status=Status.ACTIVE, superseded_by=None, vetted=entry.vetted or _human(ledger)
-            )
+            after = _replaced(ledger, entry, change._replace(why=None, quote=None, file=None), source)
+            vetted = entry.vetted or _human(ledger)
+            after = after._replace(status=Status.ACTIVE, superseded_by=None, vetted=vetted)
         case Action.ACCEPT | Action.RESTORE:
             return _accept(ledger, entry, change)
         case Action.REJECT:
@@ -120,7 +120,13 @@ def _add(ledger: Ledger, change: Change, source: str) -> Outcome:
     wanted = worded(Entry("", "", ""), change)
     if outcome := _held_already(ledger, wanted):
         return outcome
-    for proposal in ledger.twins(wanted.text, Status.PENDING) if _human(ledger) else ():
+    proposed = ledger.twins(wanted.text, Status.PENDING) if _human(ledger) else []
+    if change.queue and _human(ledger):  # a note that the human leaves to decide on later
+        if proposed:
+            return Outcome(Effect.DUPLICATE, proposed[0])
+        note = fresh(ledger, wanted, source)._replace(status=Status.PENDING, action=Action.ADD)
+        return Outcome(Effect.QUEUED, ledger.put(Action.PROPOSE, None, note))
+    for proposal in proposed:
         about = ledger.workspace.get(proposal.about)
         if proposal.action is Action.ADD:
             return _accept(ledger, proposal, change._replace(scope=wanted.scope))
@@ -213,12 +219,11 @@ def _accept(ledger: Ledger, proposal: Entry, change: Change) -> Outcome:
         expect=(wanted.expect or "") if wanted.kind is Kind.PROCEDURAL else None,
         harsh=proposal.confidence == CONFIDENCE["harsh"],
     )
+    as_worded = proposal.action in BRINGS_TEXT or wanted is not proposal
     try:
-        outcome = perform(ledger, rewording if proposal.action in BRINGS_TEXT else ordinary, proposal.source)
+        outcome = perform(ledger, rewording if as_worded else ordinary, proposal.source)
     except RuleError as error:
         raise RuleError(f"Cannot accept [{proposal.id}]. {error} Reject it instead.") from None
-    if proposal.action is Action.RESTORE and wanted is not proposal:
-        outcome = perform(ledger, rewording._replace(action=Action.REPLACE), ledger.author.source)
     ledger.drop(Action.ACCEPT, proposal)
     return outcome
 
