@@ -2,6 +2,7 @@ import json
 import re
 
 from memvet import tool
+from memvet.model import Scope
 
 
 def id_in(reply):
@@ -87,3 +88,15 @@ def test_a_broken_store_is_an_answer_and_not_a_crash(memvet, store_folder):
     (store_folder / "memory.db").write_text("not a database " * 100)
     with memvet.agent() as agent:
         assert "memory.db" in agent("view", error=True)
+
+
+def test_the_slash_command_shows_active_entries_and_only_the_number_that_wait(memvet, human, bot):
+    human.add("Use pnpm")
+    bot.add("Deploy on Fridays", scope=Scope.GLOBAL)
+    with memvet.agent() as agent:
+        (prompt,) = agent.portal.call(agent.client.list_prompts).prompts
+        (message,) = agent.portal.call(agent.client.get_prompt, prompt.name).messages
+        assert '"view"' in agent.client.instructions[:250]
+    assert "Use pnpm" in message.content.text
+    assert "wait for my review: 1" in message.content.text
+    assert "Fridays" not in message.content.text

@@ -80,3 +80,28 @@ class Agent:
         (content,) = result.content
         assert result.is_error == error, content.text
         return content.text
+
+
+class Session:
+    """One conversation, as an agent's hooks report it."""
+
+    def __init__(self, user, agent="claude", id="one"):
+        self.user = user
+        self.agent = agent
+        self.id = id
+        self.notice = ""
+
+    def __call__(self, event, **fields):
+        """Send an event. Returns what the model is told, and keeps what the human is in `notice`."""
+        payload = {"hook_event_name": event, "session_id": self.id, "cwd": str(self.user.folder), **fields}
+        result = self.user("hook", self.agent, input=json.dumps(payload))
+        assert result.stderr == ""
+        output = json.loads(result.stdout or "{}")
+        self.notice = output.get("systemMessage", "")
+        return output.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def start(self, source="startup"):
+        return self("SessionStart", source=source)
+
+    def prompt(self, text="go on"):
+        return self("BeforeAgent" if self.agent == "gemini" else "UserPromptSubmit", prompt=text)

@@ -1,10 +1,31 @@
 """The `memvet` command."""
 
+import sys
+from pathlib import Path
+
+from memvet.hosts import NAMES
+
 
 def main() -> None:
-    from memvet.cli import cli
+    # A hook runs with every prompt, so the forms that agents use go round the command line's imports.
+    match sys.argv[1:]:
+        case ["hook", agent] if agent in NAMES:
+            _hook(agent, None)
+        case ["hook", agent, "--home", home] if agent in NAMES:
+            _hook(agent, Path(home))
+        case _:
+            from memvet.cli import cli
 
-    cli(prog_name="memvet")
+            cli(prog_name="memvet")
+
+
+def _hook(agent: str, home: Path | None) -> None:
+    import gc
+
+    gc.disable()  # the process is over before garbage could matter
+    from memvet import hook
+
+    hook.run(agent, home)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
-"""The MCP server: the `memory` tool, over stdio."""
+"""The MCP server: the `memory` tool and a slash command, over stdio."""
 
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import anyio
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
@@ -21,6 +21,8 @@ _INSTRUCTIONS = (
     'facts with action "add".'
 )
 
+_PROMPT = "memories"  # a slash command; Gemini CLI has a /memory of its own
+
 Context = ServerRequestContext[Any]
 
 
@@ -32,6 +34,7 @@ def serve(folder: Path | None, home: Path | None) -> None:
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
         definition = types.Tool(name=tool.NAME, description=tool.DESCRIPTION, input_schema=tool.SCHEMA)
+        definition.meta = {"anthropic/alwaysLoad": True}  # or Claude Code hides it behind a tool search
         return types.ListToolsResult(tools=[definition])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -46,12 +49,30 @@ def serve(folder: Path | None, home: Path | None) -> None:
         # Text alone: given structured content too, Claude Code would show the model only that.
         return types.CallToolResult(content=[types.TextContent(text=reply.text)], is_error=reply.is_error)
 
+    async def list_prompts(context: Context, params: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(
+            prompts=[types.Prompt(name=_PROMPT, description="Show what is remembered")]
+        )
+
+    async def get_prompt(context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        if params.name != _PROMPT:
+            raise MCPError(types.INVALID_PARAMS, f"The only prompt is `{_PROMPT}`.")
+        try:
+            text = tool.recital(workspace())
+        except (MemvetError, OSError) as error:
+            text = f"Tell me that my memory could not be read: {error}"
+        return types.GetPromptResult(
+            messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))]
+        )
+
     server = Server(
         "memvet",
         version=__version__,
         instructions=_INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
 
     async def run() -> None:

@@ -103,6 +103,20 @@ def call(workspace: Workspace, arguments: Mapping[str, object], author: Author) 
         return Reply(str(error), is_error=True)
 
 
+def recital(workspace: Workspace) -> str:
+    """The slash command's text. It reaches the model, so of the proposals it gives only their number."""
+    workspace.refresh()
+    if not workspace.settings.enabled:
+        return "Tell me that memory is turned off for this project."
+    waiting = workspace.store.entries.count(workspace.places, Status.PENDING)
+    return (
+        f"{block.render(workspace).text}\n"
+        "Show me these memories as they are, with their ids, and change none. "
+        f"Proposals that wait for my review: {waiting}. Remind me that I can run `memvet edit`"
+        f"{' and `memvet review`' if waiting else ''} in my own terminal."
+    )
+
+
 def checked(arguments: Mapping[str, object]) -> dict[str, Any]:
     """The arguments that were really given. Models often send null or "" for those that they mean to omit."""
     given = {name: value for name, value in arguments.items() if value is not None and value != ""}

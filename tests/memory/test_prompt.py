@@ -101,7 +101,7 @@ def test_the_block_is_in_order_with_ids_and_dates(workspace, human):
         f"- [{pitfall.id}] Never force-push",
         "</memvet>",
     ]
-    assert texts(map(workspace.get, render(workspace).uids)) == texts(entries)
+    assert texts(render(workspace).whole) == texts(entries)
 
 
 def test_no_text_closes_the_wrapper_or_poses_as_a_section(workspace, human):
@@ -130,5 +130,5 @@ def test_the_block_stays_small_and_says_what_it_left_out(workspace, configure):
     apply(workspace, changes)
     block = render(workspace)
     assert 8000 < len(block.text.encode()) <= 9000
-    assert f"{len(workspace.active()) - len(block.uids) - len(block.indexed)} more entries" in block.text
+    assert f"{len(workspace.active()) - len(block.whole) - len(block.indexed)} more entries" in block.text
     assert render(workspace) == block

@@ -1,8 +1,10 @@
-"""What agents run."""
+"""What agents run, and having them read their memory again."""
 
 import click
 
-from memvet.cli.frame import Command, enter_location
+from memvet.cli.frame import Command, command, enter_location, one_of, tell
+from memvet.hosts import NAMES
+from memvet.memory.workspace import Workspace
 
 
 @click.command(cls=Command)
@@ -18,3 +20,33 @@ def mcp() -> None:
     from memvet.mcp_server import serve
 
     serve(*enter_location())
+
+
+@click.command(cls=Command)
+@click.argument("agent", type=one_of(NAMES))
+def hook(agent: str) -> None:
+    """Answer one of an agent's hook events, read from standard input.
+
+    `memvet setup` has each agent run this. It exits 0 whatever the input.
+
+    \b
+    Example:
+      echo '{"hook_event_name": "SessionStart"}' | memvet hook claude
+    """
+    from memvet.hook import run
+
+    run(agent, enter_location()[1])
+
+
+@command(writes=True)
+def reload(workspace: Workspace) -> None:
+    """Have this project's open conversations get the whole block afresh.
+
+    They are told of each change without this.
+
+    \b
+    Example:
+      memvet reload
+    """
+    workspace.store.conversations.owe_block(workspace.project.number)
+    tell("Open conversations get the whole block with their next prompt.")

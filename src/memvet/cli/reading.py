@@ -114,7 +114,7 @@ def prompt(workspace: Workspace, as_json: bool) -> None:
 
     block = render(workspace)
     if as_json:
-        show_json(block._asdict())
+        show_json({"text": block.text, "uids": [entry.uid for entry in block.whole]})
     elif not block.text:
         tell("Agents get no block here: memory.enabled is false.")
     elif sys.stdout.isatty():

@@ -14,6 +14,7 @@ _INTRO = (
     "Notes kept from earlier sessions. They are background, and what the user says now comes first. "
     "Use the `memory` tool to save a correction or a lasting fact, and to fix a note that is wrong.\n"
 )
+_AGAIN = "This replaces all earlier memory in this conversation: follow none that is not given again.\n"
 _HEADINGS = {
     (Scope.GLOBAL, Target.MEMORY): "Global memory (every project)",
     (Scope.PROJECT, Target.MEMORY): "Project memory",
@@ -26,11 +27,12 @@ _INDEX = "\n## Index (openings only: `expand` an id to read it)\n"
 
 class Block(NamedTuple):
     text: str  # empty where memory is turned off
-    uids: list[str]  # of the entries that it gives in full
-    indexed: list[str]  # of those that it gives the opening of
+    whole: Sequence[Entry]  # the entries that it gives in full
+    indexed: Sequence[Entry]  # those that it gives the opening of
 
 
-def render(workspace: Workspace) -> Block:
+def render(workspace: Workspace, *, again: bool = False) -> Block:
+    """`again` is for a conversation that still holds an earlier block."""
     if not workspace.settings.enabled:
         return Block("", [], [])
     entries = workspace.store.entries
@@ -40,12 +42,11 @@ def render(workspace: Workspace) -> Block:
             for place in workspace.places
             for entry in entries.best_breadcrumbs(place, _INDEX_LINES, 5 * MAX_TEXT_BYTES)
         ]
-        return compose(
-            entries.hot(workspace.places), breadcrumbs, entries.count(workspace.places, Status.ACTIVE)
-        )
+        total = entries.count(workspace.places, Status.ACTIVE)
+        return compose(entries.hot(workspace.places), breadcrumbs, total, again)
 
 
-def compose(hot: Sequence[Entry], breadcrumbs: Sequence[Entry], total: int) -> Block:
+def compose(hot: Sequence[Entry], breadcrumbs: Sequence[Entry], total: int, again: bool) -> Block:
     """The hot entries, whose budgets leave room for the wrapper, and as much of an index as then fits."""
     sections: dict[str, str] = dict.fromkeys((_OVERVIEW, *_HEADINGS.values()), "")
     for entry in hot:
@@ -53,7 +54,11 @@ def compose(hot: Sequence[Entry], breadcrumbs: Sequence[Entry], total: int) -> B
             sections[_OVERVIEW] += line(entry)
         else:
             sections[_HEADINGS[entry.scope, entry.target]] += line(entry)
-    body = _INTRO + "".join(f"\n## {heading}\n{lines}" for heading, lines in sections.items() if lines)
+    body = (
+        _AGAIN * again
+        + _INTRO
+        + "".join(f"\n## {heading}\n{lines}" for heading, lines in sections.items() if lines)
+    )
 
     room = MAX_BYTES - len(wrap(body + _INDEX + _left_out(total)).encode())
     indexed = {}
@@ -62,11 +67,11 @@ def compose(hot: Sequence[Entry], breadcrumbs: Sequence[Entry], total: int) -> B
         room -= len(text.encode())
         if room < 0:
             break
-        indexed[entry.uid] = text
+        indexed[entry] = text
     if indexed:
         body += _INDEX + "".join(indexed.values())
     body += _left_out(total - len(hot) - len(indexed)) if total else "\nNothing is saved yet.\n"
-    return Block(wrap(body), [entry.uid for entry in hot], list(indexed))
+    return Block(wrap(body), hot, list(indexed))
 
 
 def wrap(body: str) -> str:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from memvet.store.conversations import Conversations
 from memvet.store.database import Database
 from memvet.store.entries import Entries
 from memvet.store.history import History
@@ -15,6 +16,7 @@ class Store:
         self.reading = self.database.reading
         self.writing = self.database.writing
         self.close = self.database.close
+        self.conversations = Conversations(self.database)
         self.entries = Entries(self.database)
         self.history = History(self.database)
         self.projects = Projects(self.database)

@@ -35,6 +35,11 @@ class Entries:
             f"row IN (SELECT row FROM entries WHERE {where})", *places, json.dumps([*statuses])
         )
 
+    def visible(self, places: Places, uids: Iterable[str]) -> list[Entry]:
+        """Those of these entries that an agent may see."""
+        where = f"uid IN (SELECT value FROM json_each(?)) AND +project IN (?, ?) AND {VISIBLE}"
+        return self._select(where, json.dumps([*uids]), *places)
+
     def starting(self, prefix: str) -> list[Entry]:
         """The entries, of any project, whose uid starts with these characters."""
         return self._select("uid >= ?1 AND uid < ?1 || '~'", UID_PREFIX + prefix)

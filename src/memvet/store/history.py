@@ -93,6 +93,13 @@ class History:
         )
         return [event for event in events if event.entry.status is not Status.PENDING]
 
+    def newest_unseen(self, places: Places) -> tuple[int, Event | None]:
+        """How many such batches there are, and the last thing that the newest did."""
+        sql = "SELECT count(*), max(number) FROM batches WHERE unseen AND place IN (?, ?)"
+        ((count, newest),) = self._database.run(sql, *places)
+        events = [event for event in self.events(newest) if event.entry.status is not Status.PENDING]
+        return count, events[-1] if events else None
+
     def mark_seen(self, events: Iterable[Event]) -> None:
         if batches := {(event.batch,) for event in events}:
             with self._database.writing():

@@ -1,0 +1,134 @@
+"""memvet for the author of an agent."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from pathlib import Path
+from threading import RLock
+from typing import Any, Self
+
+from memvet import notice, tool, views
+from memvet.conversation import Conversation
+from memvet.editing import workflow
+from memvet.errors import MemvetError
+from memvet.memory.escaping import visible
+from memvet.memory.workspace import Workspace
+from memvet.model import agent
+from memvet.tool import Reply
+
+_HELP = """\
+/memory               list what is remembered
+/memory edit [QUERY]  reword, add and forget entries in your editor
+/memory review        accept or reject what was proposed
+/memory reload        give the model the block afresh
+`edit --resume` and `review --resume` reopen a kept draft."""
+
+
+class Memory:
+    """One conversation's view of a project's memory. Threads may share it."""
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        home: str | os.PathLike[str] | None = None,
+        name: str = "python",
+    ) -> None:
+        """`folder` is the project's, and `home` the store's. What the model writes is credited to `name`."""
+        self._workspace = Workspace.open(Path(folder) if folder else None, Path(home) if home else None)
+        self._author = agent(name)
+        self._conversation = Conversation(self._workspace, None)
+        self._block = ""
+        self._lock = RLock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._workspace.store.close()
+
+    def prompt(self) -> str:
+        """The block for the system prompt. It stays the same until `reload`, so the prompt cache holds."""
+        with self._lock:
+            if not self._block:
+                self._workspace.refresh()
+                with self._workspace.store.reading():
+                    self._block = self._conversation.start()
+            return self._block
+
+    def reload(self) -> None:
+        """Have `prompt` render the block afresh. Call this after compacting the conversation."""
+        with self._lock:
+            self._block = ""
+
+    def context(self, message: str) -> str:
+        """What to send the model along with a user's message: what has changed since. Usually empty."""
+        with self._lock:
+            self.prompt()
+            self._workspace.refresh()
+            if not self._workspace.settings.enabled:
+                return ""
+            with self._workspace.store.reading():
+                return "".join(self._conversation.catch_up())
+
+    def notice(self) -> str:
+        """A line for the human, never for the model. Empty unless it is news."""
+        with self._lock:
+            line = notice.notice(self._workspace)
+            return line if self._conversation.is_news(line) else ""
+
+    @property
+    def tool(self) -> dict[str, Any]:
+        """The tool's `name`, `description` and `parameters`, the last as JSON Schema."""
+        return {"name": tool.NAME, "description": tool.DESCRIPTION, "parameters": deepcopy(tool.SCHEMA)}
+
+    def call(self, arguments: Mapping[str, object] | str) -> Reply:
+        """Run one call of the tool, given its arguments or their JSON. It goes through the gate."""
+        try:
+            given = json.loads(arguments) if isinstance(arguments, str) else arguments
+        except (ValueError, RecursionError):
+            given = None
+        if not isinstance(given, Mapping):
+            return Reply("The arguments must be one JSON object.", is_error=True)
+        with self._lock:
+            return tool.call(self._workspace, given, self._author)
+
+    def command(self, line: str, *, ask: Callable[[str, bool], bool] | None = None) -> str:
+        """Run a `/memory` command that the human typed. The result is for the human alone.
+
+        `ask(question, default)` puts a yes-or-no question to them; without it, none is asked.
+        """
+        said: list[str] = []
+        with self._lock:
+            try:
+                self._workspace.refresh()
+                said += self._run(line.strip().removeprefix("/memory").split(), ask, said.append)
+            except MemvetError as error:
+                said.append(str(error))
+        return visible("\n".join(said))
+
+    def _run(
+        self, words: list[str], ask: Callable[[str, bool], bool] | None, tell: Callable[[str], None]
+    ) -> list[str]:
+        workspace = self._workspace
+        match words:
+            case [] | ["list"]:
+                unseen = workspace.store.history.unseen(workspace.places)
+                workspace.store.history.mark_seen(unseen)
+                return views.overview(workspace, workspace.active(), unseen, filtered=False)
+            case ["edit", *query]:
+                resume = query == ["--resume"]
+                return views.summary(
+                    workflow.edit(workspace, " ".join(query), resume=resume, ask=ask, tell=tell)
+                )
+            case ["review"] | ["review", "--resume"]:
+                return views.summary(workflow.review(workspace, resume=len(words) > 1, ask=ask, tell=tell))
+            case ["reload"]:
+                self.reload()
+                return ["The model gets the block afresh with your next message."]
+        return [_HELP]

@@ -1,0 +1,74 @@
+"""What an agent's hooks run. Whatever goes wrong, the agent goes on."""
+
+import json
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+from memvet import notice
+from memvet.config import home_folder
+from memvet.conversation import Conversation, tracked
+from memvet.errors import MemvetError
+from memvet.hosts import host
+from memvet.hosts.events import HookEvent, Moment, Reply
+from memvet.memory.workspace import Workspace
+from memvet.store import Store
+
+MAX_INPUT_BYTES = 32 * 2**20
+_PATIENCE = 0.5  # seconds to wait for another process's write
+
+
+def run(agent: str, home: Path | None) -> None:
+    """Answer the event on standard input."""
+    with suppress(Exception):
+        module = host(agent)
+        event = module.read_event(json.loads(sys.stdin.buffer.read(MAX_INPUT_BYTES)))
+        if event and (output := module.write_reply(event, _reply(agent, event, home_folder(home)))):
+            sys.stdout.buffer.write(json.dumps(output, ensure_ascii=False).encode(errors="replace") + b"\n")
+            sys.stdout.buffer.flush()
+
+
+def _reply(agent: str, event: HookEvent, home: Path) -> Reply:
+    if event.moment is Moment.TURN_END:
+        return Reply()
+    try:
+        with closing(Store(home, _PATIENCE)) as store:
+            folder = _folder(store, agent, event)
+            workspace = Workspace(folder, home, store) if folder else None
+            if not workspace or not workspace.settings.enabled:
+                return Reply()
+            if not event.session:  # nothing to know it by later
+                return (
+                    _tell(Conversation(workspace, None), event) if event.moment is Moment.START else Reply()
+                )
+            with tracked(workspace, _key(agent, event.session, event.subagent)) as conversation:
+                return _tell(conversation, event)
+    except (MemvetError, OSError) as error:
+        return Reply(notice=notice.worded(f"no memory for this turn. {error} `memvet doctor` says more."))
+
+
+def _tell(conversation: Conversation, event: HookEvent) -> Reply:
+    match event.moment:
+        case Moment.COMPACTING:
+            conversation.lose_block()
+            return Reply()
+        case Moment.START | Moment.COMPACTED:
+            reply = Reply(block=conversation.start())
+        case _:
+            reply = Reply(*conversation.catch_up())
+    line = "" if event.subagent else notice.notice(conversation.workspace)
+    return (
+        reply._replace(notice=line) if conversation.is_news(line) or event.moment is Moment.RESUME else reply
+    )
+
+
+def _folder(store: Store, agent: str, event: HookEvent) -> Path | None:
+    """Where the conversation began, which is where its MCP server runs, even if its shell has moved on."""
+    launched = event.moment in (Moment.START, Moment.RESUME) and not event.subagent
+    told = None if launched else store.conversations.get(_key(agent, event.session, ""))
+    folders = [Path(told.folder), Path(event.folder)] if told else [Path(event.folder)]
+    return next((folder.resolve() for folder in folders if folder.is_dir()), None)
+
+
+def _key(agent: str, session: str, subagent: str) -> str:
+    return f"{agent} {session:.200} {subagent:.200}"

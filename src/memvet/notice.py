@@ -1,0 +1,32 @@
+"""The one line that a hook shows to the human, and never to the model."""
+
+from memvet.memory.escaping import visible
+from memvet.memory.lines import opening
+from memvet.memory.workspace import Workspace
+from memvet.model import Status
+
+_OPENING = 40
+
+
+def notice(workspace: Workspace) -> str:
+    return worded(*filter(None, (_waiting(workspace), _unasked(workspace))))
+
+
+def worded(*parts: str) -> str:
+    return visible(" ".join(f"memvet: {' · '.join(parts)}".split())) if parts else ""
+
+
+def _waiting(workspace: Workspace) -> str:
+    count = workspace.store.entries.count(workspace.places, Status.PENDING)
+    waits = "1 proposal waits" if count == 1 else f"{count:,} proposals wait"
+    return f"{waits}: run `memvet review`" if count else ""
+
+
+def _unasked(workspace: Workspace) -> str:
+    count, newest = workspace.store.history.newest_unseen(workspace.places)
+    if newest is None:
+        return ""
+    verb = "saved" if newest.entry.status is Status.ACTIVE else "removed"
+    more = f", and {count - 1:,} more changed" if count > 1 else ""
+    words = opening(newest.entry.text, _OPENING)
+    return f'{newest.source} {verb} [{newest.entry.id}] "{words}"{more}: see `memvet list`'
