@@ -45,9 +45,15 @@ _SECTIONS = {
         "export": "exchange:export",
     },
     "Set up": {
+        "setup": "connecting:setup",
+        "doctor": "connecting:doctor",
         "config": "settings:config",
         "projects": "projects:projects",
+    },
+    "For agents": {
+        "reload": "agents:reload",
         "mcp": "agents:mcp",
+        "hook": "agents:hook",
     },
 }
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,13 @@ import click
 from memvet import views
 from memvet.config import home_folder
 from memvet.errors import InputError
+from memvet.hosts import agent_shell
 from memvet.memory.escaping import visible
 from memvet.memory.workspace import Workspace
 from memvet.model import Receipt
+
+# Whether a command changes the store or the settings, which may depend on its arguments.
+Writes = bool | Callable[[Mapping[str, Any]], bool]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -24,13 +28,21 @@ def one_of(words: Iterable[str]) -> click.Choice[str]:
 
 
 class Command(click.Command):
-    """A command that takes -C and --home."""
+    """A command that takes -C and --home, and changes nothing for an agent's shell."""
 
-    writes = False  # whether it can change the store or the settings
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, writes: Writes = False, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params += location_options()
+        self.writes = writes
+
+    def invoke(self, ctx: click.Context) -> None:
+        writes = self.writes(ctx.params) if callable(self.writes) else self.writes
+        if writes and not ctx.params.get("dry_run") and (agent := agent_shell()):
+            raise InputError(
+                f"`memvet {self.name}` is the user's to run, in a terminal, and this is {agent}'s shell. "
+                "An agent changes memory with the `memory` tool."
+            )
+        super().invoke(ctx)
 
 
 class TextCommand(Command):
@@ -76,7 +88,7 @@ def _refuse_misspelt(words: list[str], names: Iterable[str]) -> None:
 
 
 def command(
-    name: str | None = None, *, writes: bool, cls: type[Command] = Command
+    name: str | None = None, *, writes: Writes, cls: type[Command] = Command
 ) -> Callable[[Callable[..., None]], Command]:
     """Make a command of a function whose first argument is an open workspace."""
 
@@ -86,9 +98,7 @@ def command(
             with Workspace.open(*enter_location()) as workspace:
                 function(workspace, **arguments)
 
-        made = click.command(name or function.__name__, cls=cls)(run)
-        made.writes = writes
-        return made
+        return click.command(name or function.__name__, cls=cls, writes=writes)(run)
 
     return decorate
 

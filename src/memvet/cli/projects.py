@@ -7,7 +7,7 @@ from memvet.cli.frame import command, json_option, show_json, show_lines
 from memvet.memory.workspace import Workspace
 
 
-@command(writes=True)
+@command(writes=lambda given: bool(given["words"]))
 @click.argument("words", metavar="[link ID]", nargs=-1)
 @json_option
 def projects(workspace: Workspace, words: tuple[str, ...], as_json: bool) -> None:

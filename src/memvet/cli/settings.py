@@ -8,7 +8,7 @@ from memvet.config import KEYS, Value
 from memvet.memory.workspace import Workspace
 
 
-@command(writes=True, cls=TextCommand)
+@command(writes=lambda given: given["value"] is not None or given["unset"], cls=TextCommand)
 @click.argument("key", required=False)
 @click.argument("value", required=False)
 @click.option("--project", "for_project", is_flag=True, help="Change it for this project alone.")

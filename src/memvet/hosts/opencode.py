@@ -1,10 +1,15 @@
 """opencode. Its hooks are JavaScript, so a plugin passes them on in the shape that the others use."""
 
+import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from memvet.hosts.events import HookEvent, Moment, Reply, read_shared
+from memvet.hosts.wiring import SERVER, Commands, File, Setting, Wiring, folder_from
 
+TITLE = "opencode"
+SHELL_MARKERS = {"OPENCODE": "1"}
 EVENTS = {"SessionStart": Moment.START, "UserPromptSubmit": Moment.PROMPT, "Stop": Moment.TURN_END}
 
 
@@ -15,3 +20,28 @@ def read_event(payload: Mapping[str, Any]) -> HookEvent | None:
 def write_reply(event: HookEvent, reply: Reply) -> dict[str, object]:
     """The parts stay apart: the block goes into the system prompt, and an update beside the user's."""
     return {part: text for part, text in reply._asdict().items() if text}
+
+
+def wiring(commands: Commands) -> Wiring:
+    folder = folder_from("XDG_CONFIG_HOME", ".config") / "opencode"
+    commented = folder / "opencode.jsonc"
+    plugin = Path(__file__).with_suffix(".js").read_text("utf-8")
+    return Wiring(
+        folder,
+        [
+            File(
+                commented if commented.exists() else folder / "opencode.json",
+                "the MCP server; allow its tool; deny memvet to the shell",
+                [
+                    Setting(("mcp", SERVER), {"type": "local", "command": commands.server}),
+                    Setting(("permission", f"{SERVER}_memory"), "allow", shorthand="*"),
+                    Setting(("permission", "bash", "memvet *"), "deny", shorthand="*"),
+                ],
+            ),
+            File(
+                folder / "plugins" / "memvet.js",
+                "a plugin that runs the hook",
+                plugin.replace('["memvet", "hook", "opencode"]', json.dumps(commands.hook)),
+            ),
+        ],
+    )

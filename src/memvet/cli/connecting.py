@@ -1,0 +1,119 @@
+"""Connecting agents, and checking that everything works."""
+
+import os
+from collections.abc import Callable
+
+import click
+
+from memvet.cli.frame import (
+    Command,
+    confirm,
+    enter_location,
+    json_option,
+    one_of,
+    show_json,
+    show_lines,
+    tell,
+)
+from memvet.connect import commands, words
+from memvet.connect.connection import Connection, Plan, apply
+from memvet.errors import ConfigError, InputError
+from memvet.hosts import NAMES
+from memvet.memory.settings import change_setting
+from memvet.memory.workspace import Workspace
+
+
+@click.command(cls=Command, writes=True)
+@click.argument("agents", metavar="[AGENT...]", nargs=-1, type=one_of(NAMES))
+@click.option("--yes", "-y", is_flag=True, help="Ask nothing, and leave memvet's own settings as they are.")
+@click.option("--remove", is_flag=True, help="Take out what setup added. The store stays.")
+@click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
+def setup(agents: tuple[str, ...], yes: bool, remove: bool, dry_run: bool) -> None:
+    """Connect your agents to memvet.
+
+    AGENT is claude, codex, gemini or opencode; by default, each one that is installed. Shows which
+    files it will change and asks first. Run it again after moving memvet or its store.
+
+    \b
+    Example:
+      memvet setup claude codex
+    """
+    folder, home = enter_location()
+    known = [Connection(name, home) for name in dict.fromkeys(agents or NAMES)]
+    chosen = [each for each in known if agents or each.is_installed()]
+    planner = Connection.disconnecting if remove else Connection.connecting
+    plans, problems = _plan(chosen, planner)
+    show_lines(words.planned(plans, remove, as_diff=dry_run))
+    if not chosen and not remove:
+        tell(f"Found no agent. Name one to connect it anyway: memvet setup {'|'.join(NAMES)}")
+    if not dry_run:
+        if changing := [connection for connection, plan in plans.items() if plan.edits]:
+            if not yes:
+                confirm("Make these changes?", otherwise="Nothing changed. To make these changes, add --yes.")
+            for connection in changing:
+                apply(planner(connection))  # planned afresh: a running agent may have saved meanwhile
+            show_lines(["", words.done(changing, remove)])
+        if remove:
+            show_lines([f"Your memory stays in {home}. Delete that folder to erase it."])
+        else:
+            with Workspace.open(folder, home) as workspace:
+                for step in STEPS:
+                    step(workspace, not yes and os.isatty(0))
+            show_lines(words.closing(list(plans), commands.snippet(home)))
+    if problems:
+        raise InputError("\n".join(problems))
+
+
+def _plan(
+    connections: list[Connection], planner: Callable[[Connection], Plan]
+) -> tuple[dict[Connection, Plan], list[str]]:
+    plans, problems = {}, []
+    for connection in connections:
+        try:
+            plans[connection] = planner(connection)
+        except ConfigError as error:
+            problems.append(f"{connection.title} was left as it is. {error}")
+    return plans, problems
+
+
+def _offer_gate(workspace: Workspace, may_ask: bool) -> None:
+    if workspace.settings.confirm_writes:
+        return
+    question = "\nConfirm writes, so that what agents add waits for your `memvet review`?"
+    if may_ask and click.confirm(question, err=True):
+        change_setting(workspace, "memory.confirm_writes", "true", for_project=False)
+    else:
+        show_lines(["Agents add entries unasked. To approve each: memvet config memory.confirm_writes true"])
+
+
+# What follows connecting, in order. Each is told whether it may ask questions.
+STEPS: list[Callable[[Workspace, bool], None]] = [_offer_gate]
+
+
+@click.command(cls=Command)
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the store, the editor and each agent.
+
+    Runs each connected agent's hook and starts its server, as the agent would. Every failure comes
+    with its fix, and makes the exit status 1.
+
+    \b
+    Example:
+      memvet doctor
+    """
+    from memvet.connect.checks import CHECKS, Level
+
+    _, home = enter_location()
+    findings = []
+    for finding in (finding for check in CHECKS for finding in check(home)):
+        findings.append(finding)
+        if not as_json:
+            lead = f"{finding.level:<8} {finding.subject:<9} "
+            show_lines(
+                [lead + finding.message, *[f"{'':<{len(lead)}}Fix: {finding.fix}"] * bool(finding.fix)]
+            )
+    if as_json:
+        show_json([finding._asdict() for finding in findings])
+    if any(finding.level is Level.FAILURE for finding in findings):
+        click.get_current_context().exit(1)

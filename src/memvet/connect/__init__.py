@@ -1,0 +1,1 @@
+"""Connecting agents to memvet, and checking that they are."""

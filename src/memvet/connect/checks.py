@@ -1,0 +1,142 @@
+"""What `memvet doctor` looks at. A check is a function from the store's folder to findings."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Callable, Iterator
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from memvet.connect import probes
+from memvet.connect.connection import Connection, read_settings
+from memvet.editing import editor
+from memvet.errors import ConfigError, MemvetError, StoreError
+from memvet.hosts import NAMES
+from memvet.memory.workspace import Workspace
+from memvet.model import Status
+from memvet.views import count
+
+
+class Level(StrEnum):
+    OK = auto()
+    NOTE = auto()
+    FAILURE = auto()
+
+
+class Finding(NamedTuple):
+    subject: str
+    level: Level
+    message: str
+    fix: str = ""
+
+
+def check_store(home: Path) -> Iterator[Finding]:
+    try:
+        with Workspace.open(home=home, patience=5) as workspace, workspace.store.writing(keep=False):
+            active = workspace.store.entries.count(workspace.places, Status.ACTIVE)
+    except ConfigError as error:
+        yield _failure("settings", error)
+    except StoreError as error:
+        fix = "If it is damaged, put a copy in its place, or move it aside to start afresh."
+        yield Finding("store", Level.FAILURE, str(error), fix)
+    else:
+        yield Finding("store", Level.OK, f"{home}, with {count(active, 'entry', 'entries')} here")
+        if not workspace.settings.enabled:
+            fix = "memvet config memory.enabled true (with --project, if it was set that way)"
+            yield Finding("settings", Level.NOTE, "Agents neither get nor write memory here.", fix)
+
+
+def check_editor(home: Path) -> Iterator[Finding]:
+    command = editor.chosen()
+    try:
+        program = next(word for word in shlex.split(command) if not re.match(r"\w+=", word))
+    except (ValueError, StopIteration):
+        program = command
+    if shutil.which(os.path.expandvars(os.path.expanduser(program))):  # noqa: PTH111
+        yield Finding("editor", Level.OK, command)
+    else:
+        level = Level.NOTE if command in ("vi", "notepad") else Level.FAILURE  # none was chosen
+        message = f"`{command}` was not found, and `memvet edit` and `memvet review` need an editor."
+        yield Finding("editor", level, message, "Name one in $MEMVET_EDITOR, $VISUAL or $EDITOR.")
+
+
+def check_agents(home: Path) -> Iterator[Finding]:
+    connections = [each for name in NAMES if (each := Connection(name, home)).is_installed()]
+    if not connections:
+        yield Finding("agents", Level.NOTE, "None was found.", f"memvet setup {'|'.join(NAMES)}")
+    expected = _block_opening(home)
+    for connection in connections:
+        try:
+            yield from _check_agent(connection, expected)
+        except ConfigError as error:
+            yield _failure(connection.name, error)
+
+
+CHECKS: list[Callable[[Path], Iterator[Finding]]] = [check_store, check_editor, check_agents]
+
+
+def _check_agent(connection: Connection, expected: str) -> Iterator[Finding]:
+    name, title, commands = connection.name, connection.title, connection.commands
+    setup = f"memvet setup {name}"
+    if not connection.is_connected():
+        yield Finding(name, Level.NOTE, f"{title} is not connected.", setup)
+        return
+    if stale := [edit for edit in connection.connecting().edits if edit.purpose]:
+        for edit in stale:
+            state = "is gone" if edit.before is None else "lacks a part, or names another program or store"
+            yield Finding(name, Level.FAILURE, f"{edit.path} {state} ({edit.purpose}).", setup)
+        return
+    # From here on, the commands are known to be the ones in the agent's files.
+    by_shell = any(any(read_settings(path).hooks()) for path in _settings_paths(connection))
+    runs = [
+        ("hook", probes.hook(commands.hook_line if by_shell else commands.hook, expected), commands.hook),
+        ("server", probes.server(*commands.server), commands.server),
+    ]
+    for part, problem, command in runs:
+        if problem:
+            fix = f"Reinstall memvet, then run `{setup}`."
+            yield Finding(name, Level.FAILURE, f"The {part} `{shlex.join(command)}` failed: {problem}.", fix)
+    if not any(problem for _, problem, _ in runs):
+        yield Finding(name, Level.OK, f"{title} is connected: the hook ran and the server answered")
+    yield from _check_hooks_may_run(connection)
+
+
+def _check_hooks_may_run(connection: Connection) -> Iterator[Finding]:
+    wiring = connection.wiring
+    if wiring.hooks_off:
+        path, (keys, value, _) = wiring.hooks_off
+        if read_settings(path).get(keys) == value:
+            fix = f"Take `{'.'.join(map(str, keys))}` out of {path}."
+            yield Finding(connection.name, Level.FAILURE, f"{connection.title} has hooks turned off.", fix)
+    if wiring.hooks_trusted:
+        path, keys = wiring.hooks_trusted
+        # Each is listed as FILE:EVENT:GROUP:HANDLER.
+        trusted = {_plain(*name.rsplit(":", 3)[1:]) for name in read_settings(path).get(keys) or ()}
+        ours = [keys for path in _settings_paths(connection) for keys in read_settings(path).hooks()]
+        if any(_plain(event, group, handler) not in trusted for _, event, group, _, handler in ours):
+            yield Finding(connection.name, Level.NOTE, "The hooks are not trusted yet.", wiring.left_to_do)
+
+
+def _settings_paths(connection: Connection) -> list[Path]:
+    return [file.path for file in connection.wiring.files if not isinstance(file.content, str)]
+
+
+def _plain(*parts: object) -> str:
+    return ":".join(map(str, parts)).replace("_", "").lower()
+
+
+def _block_opening(home: Path) -> str:
+    """What a working hook has to give here. For a store that is off or broken, it owes nothing."""
+    try:
+        with Workspace.open(home=home, patience=0) as workspace:
+            return "<memvet" if workspace.settings.enabled else ""
+    except MemvetError:
+        return ""
+
+
+def _failure(subject: str, error: MemvetError) -> Finding:
+    """An error's last sentence says what to do."""
+    message, _, fix = str(error).rpartition(". ")
+    return Finding(subject, Level.FAILURE, f"{message}.", fix)
