@@ -72,6 +72,7 @@ class Sandbox:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.project = folder / "project"
+        self.store = folder / ".local/share/memvet"
         self.project.mkdir(parents=True)
         self.env = {
             "HOME": str(folder),
@@ -84,20 +85,29 @@ class Sandbox:
         self.run("git", "remote", "add", "origin", "git@example.com:team/project.git")
         self.run(MEMVET, "config", "memory.confirm_writes", "true")
 
-    def run(self, *command: str, **env: str) -> float:
+    def run(self, *command: str, input: str = "", **env: str) -> float:
         """Run a process to its end, and give the seconds that it took."""
         start = time.perf_counter()
-        done = subprocess.run(command, cwd=self.project, env=self.env | env, input=b"", capture_output=True)
+        done = subprocess.run(
+            command, cwd=self.project, env=self.env | env, input=input.encode(), capture_output=True
+        )
         seconds = time.perf_counter() - start
         if done.returncode:
             sys.exit(f"{' '.join(command)} failed:\n{done.stderr.decode()}")
         return seconds
 
-    def fill(self, count: int) -> float:
-        """Import generated notes, and give the seconds that the import took."""
+    def hook(self, event: str, session: str = "", **fields: str) -> float:
+        """Send an event as `memvet setup` has Claude Code send it; without a session, in a new one."""
+        payload = {"hook_event_name": event, "session_id": session or os.urandom(8).hex(), **fields}
+        return self.run(MEMVET, "hook", "claude", "--home", str(self.store), input=json.dumps(payload))
+
+    def fill(self, count: int, *, elsewhere: bool = False) -> float:
+        """Import generated notes, here or into another project, and give the seconds that it took."""
         path = self.folder / "notes.jsonl"
-        path.write_text("".join(json.dumps(note) + "\n" for note in notes(count)))
-        return self.run(MEMVET, "import", "--accept", str(path))
+        lines = (note | {"scope": "project"} if elsewhere else note for note in notes(count))
+        path.write_text("".join(json.dumps(note) + "\n" for note in lines))
+        folder = self.folder if elsewhere else self.project
+        return self.run(MEMVET, "import", "-C", str(folder), "--accept", str(path))
 
 
 def medians(jobs: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:

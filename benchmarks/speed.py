@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from harness import BASELINE, MEMVET, Sandbox, medians
 
-SMALL, LARGE = 2_000, 20_000
+SMALL, LARGE, CROWD = 2_000, 20_000, 100_000
 EDITOR = r'printf "\nA note from process %s.\n" $$ >>'
 EMPTY_SERVER = """
 import anyio
@@ -56,6 +56,19 @@ def commands(small: Sandbox, large: Sandbox, rounds: int) -> Iterator[Figure]:
         times = medians(jobs, rounds)
         yield ratio(f"{name}, {SMALL:,} entries / import sqlite3", times["small"], times["python"], target)
         yield growth(name, times)
+
+
+def hooks(small: Sandbox, crowded: Sandbox, rounds: int) -> Iterator[Figure]:
+    crowded.fill(SMALL)
+    crowded.fill(CROWD, elsewhere=True)
+    jobs = {
+        "python": partial(small.run, *BASELINE),
+        "start": partial(small.hook, "SessionStart"),
+        "crowded": partial(crowded.hook, "SessionStart"),
+    }
+    times = medians(jobs, rounds)
+    yield ratio(f"start hook, {SMALL:,} entries / import sqlite3", times["start"], times["python"], 5)
+    yield ratio(f"start hook, with {CROWD:,} elsewhere / without", times["crowded"], times["start"], 1.1)
 
 
 def bulk(small: Sandbox, large: Sandbox, fresh: Callable[[], Sandbox], rounds: int) -> Iterator[Figure]:
@@ -125,6 +138,7 @@ def main() -> int:
         large.fill(LARGE)
         figures = itertools.chain(
             commands(small, large, rounds),
+            hooks(small, fresh(), rounds),
             server(small, rounds),
             bulk(small, large, fresh, max(1, rounds // 5)),
         )
