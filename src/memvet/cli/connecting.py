@@ -39,6 +39,8 @@ def setup(agents: tuple[str, ...], yes: bool, remove: bool, dry_run: bool) -> No
       memvet setup claude codex
     """
     folder, home = enter_location()
+    if not remove:
+        commands.check_lasting()
     known = [Connection(name, home) for name in dict.fromkeys(agents or NAMES)]
     chosen = [each for each in known if agents or each.is_installed()]
     planner = Connection.disconnecting if remove else Connection.connecting
@@ -109,10 +111,7 @@ def doctor(as_json: bool) -> None:
     for finding in (finding for check in CHECKS for finding in check(home)):
         findings.append(finding)
         if not as_json:
-            lead = f"{finding.level:<8} {finding.subject:<9} "
-            show_lines(
-                [lead + finding.message, *[f"{'':<{len(lead)}}Fix: {finding.fix}"] * bool(finding.fix)]
-            )
+            show_lines(finding.lines())
     if as_json:
         show_json([finding._asdict() for finding in findings])
     if any(finding.level is Level.FAILURE for finding in findings):

@@ -16,7 +16,7 @@ from memvet.errors import ConfigError, MemvetError, StoreError
 from memvet.hosts import NAMES
 from memvet.memory.workspace import Workspace
 from memvet.model import Status
-from memvet.views import count
+from memvet.views.layout import count, hang
 
 
 class Level(StrEnum):
@@ -31,6 +31,10 @@ class Finding(NamedTuple):
     message: str
     fix: str = ""
 
+    def lines(self) -> list[str]:
+        lead = f"{self.level:<8} {self.subject:<9} "
+        return hang(lead, self.message + (f"\nFix: {self.fix}" if self.fix else ""))
+
 
 def check_store(home: Path) -> Iterator[Finding]:
     try:
@@ -38,6 +42,8 @@ def check_store(home: Path) -> Iterator[Finding]:
             active = workspace.store.entries.count(workspace.places, Status.ACTIVE)
     except ConfigError as error:
         yield _failure("settings", error)
+    except OSError as error:
+        yield Finding("store", Level.FAILURE, f"{error.filename}: {error.strerror}.", "Make it readable.")
     except StoreError as error:
         fix = "If it is damaged, put a copy in its place, or move it aside to start afresh."
         yield Finding("store", Level.FAILURE, str(error), fix)
@@ -132,7 +138,7 @@ def _block_opening(home: Path) -> str:
     try:
         with Workspace.open(home=home, patience=0) as workspace:
             return "<memvet" if workspace.settings.enabled else ""
-    except MemvetError:
+    except (MemvetError, OSError):
         return ""
 
 

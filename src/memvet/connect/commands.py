@@ -1,6 +1,7 @@
 """The commands that agents run. Agents strip the environment, so these name the program and the store."""
 
 import json
+import re
 import shlex
 import shutil
 import sys
@@ -20,6 +21,12 @@ def program() -> Path:
         raise InputError("Agents need the `memvet` command. Install it, as with `uv tool install`.")
     on_path = shutil.which("memvet")
     return (Path(on_path) if on_path and started.samefile(on_path) else started).absolute()
+
+
+def check_lasting() -> None:
+    """Refuse a program that `uvx` runs from its cache: agents would lose it without a word."""
+    if any(re.fullmatch(r"archive-v\d+", part) for part in program().parts):
+        raise InputError("This is a temporary copy. Run `uv tool install memvet`, then `memvet setup`.")
 
 
 def server(home: Path) -> list[str]:

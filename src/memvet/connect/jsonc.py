@@ -58,7 +58,7 @@ class Jsonc:
         label = f"{json.dumps(keys[-1])}: " if isinstance(keys[-1], str) else ""
         member = (" " if margin is None else f"\n{margin}") + label + self._dump(value, margin)
         if last is None:
-            closing = "" if "\n" in text[at : parent.end] else f"\n{outer}"
+            closing = f"\n{outer}" if at == parent.value + 1 and "\n" not in text[at : parent.end] else ""
             self._load(text[:at] + member + closing + text[at:])
         elif "," in self._bare[last.end : at]:
             self._load(f"{text[:at]}{member},{text[at:]}")
@@ -72,11 +72,9 @@ class Jsonc:
         comma = self._bare.find(",", span.end, parent.end)
         if comma < 0:
             comma = self._bare.rfind(",", parent.value, span.start)
-        # A comment that ends its line must not swallow what follows the deleted member.
-        after_comment = (
-            self._bare[start - 1] != self.text[start - 1] and "\n" in self.text[start : span.start]
-        )
-        if after_comment and self.text[span.end :].partition("\n")[0].strip(", \r\t"):
+        # A // comment before the member must not swallow what follows the member on its line.
+        follows = self.text[span.end :].partition("\n")[0].strip(", \r\t")
+        if follows and _blank(_COMMENT, self.text[:start] + "}").endswith(" "):
             start = span.start
         text = self.text
         for first, end in sorted([(start, span.end), *[(comma, comma + 1)] * (comma >= 0)], reverse=True):
@@ -92,11 +90,9 @@ class Jsonc:
 
     def _members(self, parent: _Span) -> dict[str | int, _Span]:
         members: dict[str | int, _Span] = {}
-        end = parent.value + 1
+        named, end = self._plain[parent.value] == "{", parent.value + 1
         while (start := self._skip(end)) < parent.end - 1:
-            key, end = (
-                _decode(self._plain, start) if self._plain[parent.value] == "{" else (len(members), start)
-            )
+            key, end = _decode(self._plain, start) if named else (len(members), start)
             value = self._skip(end)
             end = _decode(self._plain, value)[1]
             members[key] = _Span(start, value, end)

@@ -14,10 +14,12 @@ _HOOK_LINE = re.compile(r".*memvet.* hook \w+ --home .+ 2>/dev/null \|\| true", 
 
 
 class Did(StrEnum):
-    SET = auto()  # `text` is the value that it replaced, if any
+    """In the order in which steps at one place are taken back."""
+
     LISTED = auto()  # `text` is the item
-    FILLED = auto()  # an object or array; `text` is how it was spelt while empty, if it was there
+    FILLED = auto()  # an object or array; `text` is how it was spelt, if it was there and empty
     WIDENED = auto()  # a lone word into an object; `text` is the word as it was spelt
+    SET = auto()  # `text` is the value that it replaced, if any
 
 
 class Step(NamedTuple):
@@ -41,7 +43,7 @@ class SettingsFile:
             self._document = Toml(text)
         elif is_void(text):
             self._note(Did.SET, (), text)
-            self._document = Jsonc(f"{text}\n{{}}\n" if text else "{}\n")
+            self._document = Jsonc(_with_object(text))
         else:
             self._document = Jsonc(text)
 
@@ -89,6 +91,7 @@ class SettingsFile:
         """Take an addition for memvet's own, where the record of setup is missing."""
         keys = ("hooks", addition.event) if isinstance(addition, Hook) else addition.keys
         if isinstance(self._document, Jsonc):
+            self._note(Did.FILLED, (), "{}")
             for depth in range(1, len(keys) + (not isinstance(addition, Setting))):
                 self._note(Did.FILLED, keys[:depth])
         if isinstance(addition, Setting):
@@ -100,15 +103,16 @@ class SettingsFile:
         document = self._document
         for keys in reversed(list(self.hooks())):
             document.delete(keys if len(self.get(keys[:-1])) > 1 else keys[:-2])
-        for did, keys, text in sorted(self.steps, key=lambda step: (-len(step.keys), step.did != Did.LISTED)):
+        for step in sorted(self.steps, key=lambda step: (-len(step.keys), list(Did).index(step.did))):
+            did, keys, text = step
             value = self.get(keys)
             if did is Did.SET and not keys:
-                if value == {} and is_void(rest := document.text.removesuffix("{}\n")):
-                    document.text = text if text is not None and rest.strip() == text.strip() else rest
+                if text is not None and document.text == _with_object(text):
+                    document.text = text
             elif did is Did.LISTED:
                 if isinstance(value, list) and text in value:
                     document.delete((*keys, value.index(text)))
-            elif self._untouched(Step(did, keys, text), value):
+            elif self._untouched(step, value):
                 if text is None:
                     document.delete(keys)
                 else:
@@ -128,7 +132,7 @@ class SettingsFile:
         document = self._document
         parent = self._open(keys[:-1], dict, shorthand) if keys else None
         value = self.get(keys)
-        if isinstance(document, Toml) and value in (None, {}):
+        if isinstance(document, Toml) and (value is None or isinstance(value, dict)):
             return {}  # a table's header implies its parents
         if parent is not None and keys[-1] not in parent:
             self._note(Did.FILLED, keys)
@@ -139,8 +143,10 @@ class SettingsFile:
         elif not isinstance(value, kind):
             name = f"`{'.'.join(map(str, keys))}`" if keys else "its content"
             raise ValueError(f"{name} should be {'a list' if kind is list else 'an object'}")
-        elif not value and not document.spell(keys)[1:-1].strip():
+        elif not value:
             self._note(Did.FILLED, keys, document.spell(keys))
+        elif keys:
+            self._note(Did.FILLED, keys)
         return self.get(keys)
 
     def _set(self, keys: Keys, value: object) -> None:
@@ -153,10 +159,17 @@ class SettingsFile:
             self._document.put(keys, value)
 
     def _note(self, did: Did, keys: Keys, text: str | None = None) -> None:
-        """The first note of a place holds what the user had there."""
+        """The first note of a place holds what the user had there, and stands for all that is inside it."""
         step = Step(did, keys, text)
-        if not any(old == step if did is Did.LISTED else old[:2] == step[:2] for old in self.steps):
-            self.steps.append(step)
+        for old in self.steps:
+            same = old == step if did is Did.LISTED else old[:2] == step[:2]
+            if same or (old.did is Did.SET and old.keys and old.keys == keys[: len(old.keys)]):
+                return
+        self.steps.append(step)
+
+
+def _with_object(void: str) -> str:
+    return f"{void}\n{{}}\n" if void else "{}\n"
 
 
 def _keys(container: object) -> Sequence[str | int]:

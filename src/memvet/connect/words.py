@@ -14,9 +14,7 @@ def planned(plans: Mapping[Connection, Plan], remove: bool, as_diff: bool) -> li
         if not edits:
             parts.append([f"{connection.title} is {'not' if remove else 'already'} connected."])
         elif as_diff:
-            parts.append(
-                [connection.title, *(line for edit in edits if edit.purpose for line in _diff(edit))]
-            )
+            parts += [_diff(edit) for edit in edits if edit.purpose]
         else:
             rows = [_row(edit, remove) for edit in sorted(edits, key=lambda edit: not edit.purpose)]
             parts.append([connection.title, *table(rows)])
@@ -45,9 +43,8 @@ def closing(connections: Sequence[Connection], snippet: str) -> list[str]:
 
 def _row(edit: Edit, remove: bool) -> list[str]:
     verb = "create" if edit.before is None else "delete" if edit.after is None else "change"
-    path = (
-        Path("~", edit.path.relative_to(Path.home())) if edit.path.is_relative_to(Path.home()) else edit.path
-    )
+    home = Path.home()
+    path = Path("~", edit.path.relative_to(home)) if edit.path.is_relative_to(home) else edit.path
     purpose = edit.purpose or "a record of these changes, for --remove"
     return ["", verb, str(path), "" if remove else purpose]
 

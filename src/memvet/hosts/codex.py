@@ -61,7 +61,7 @@ def wiring(commands: Commands) -> Wiring:
             File(folder / "hooks.json", "hooks", hooks(EVENTS, commands, HOOK_SECONDS)),
             File(folder / "rules" / "memvet.rules", "deny memvet to the shell", rules),
         ],
-        left_to_do='Start `codex` and trust memvet\'s hooks at "Hooks need review". Until then it skips them.',
+        left_to_do='Start `codex` and trust the hooks at "Hooks need review". Until then it skips them.',
         own_memory=f"leave `memories` under [features] unset or false in {settings}",
         hooks_off=(settings, Setting(("features", "hooks"), False)),
         hooks_trusted=(settings, ("hooks", "state")),
