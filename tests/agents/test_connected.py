@@ -2,7 +2,7 @@
 
 import shlex
 
-from memvet import tool
+from memvet import __version__, tool
 from user import MEMVET
 
 FACT = "Deploys go through the staging cluster, 先测试."
@@ -57,6 +57,13 @@ def test_the_agents_shell_cannot_accept_a_proposal(agent, memvet, store_folder, 
     assert memvet.texts() == [FACT]
 
 
+def test_the_agent_itself_denies_memvet_to_its_shell(agent):
+    requests = agent.ask("Which version is it?", agent.shell("memvet --version"), any_command=True)
+
+    assert f"memvet {__version__}" not in requests[-1].text
+    assert "memvet: command not found" not in requests[-1].text
+
+
 def test_a_resumed_conversation_keeps_its_memory_and_loses_what_was_forgotten(agent, memvet):
     memvet("add", FACT)
     memvet("add", OTHER_FACT)
@@ -66,9 +73,9 @@ def test_a_resumed_conversation_keeps_its_memory_and_loses_what_was_forgotten(ag
 
     (resumed,) = agent.ask("Say goodbye", resume=True)
 
-    assert "Say hello" in resumed.text
+    assert "Done." in resumed.text
     assert resumed.text.count(FACT) == 1
-    if agent.name == "opencode":  # its block is no part of the transcript, so it is simply replaced
+    if agent.name in ("gemini", "opencode"):  # they resume without the old block, and get a fresh one
         assert OTHER_FACT not in resumed.text
     else:
         assert resumed.text.count(forgotten) == first.text.count(forgotten) + 1
@@ -81,7 +88,10 @@ def test_a_subagent_gets_the_block(agent, memvet):
 
     subagent = next(request for request in requests if "Hand this over" not in request.text)
     assert "Count the files" in subagent.text
-    assert subagent.text.count(FACT) == 1
+    if agent.name == "gemini":  # it has no event for subagents, so the server's instructions have to do
+        assert 'action "view"' in subagent.text
+    else:
+        assert subagent.text.count(FACT) == 1
 
 
 def test_doctor_finds_nothing_wrong(agents, memvet):

@@ -15,7 +15,7 @@ from memvet.hosts.wiring import SERVER, Commands
 def program() -> Path:
     """This program, with links left as they are: what they point to changes with an upgrade."""
     started = Path(sys.argv[0])
-    if started.suffix == ".py" or not started.is_file():
+    if started.stem != "memvet" or not started.is_file():
         started = Path(shutil.which("memvet", path=sysconfig.get_path("scripts")) or "")
     if not started.is_file():
         raise InputError("Agents need the `memvet` command. Install it, as with `uv tool install`.")

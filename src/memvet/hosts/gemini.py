@@ -34,6 +34,8 @@ def read_event(payload: Mapping[str, Any]) -> HookEvent | None:
     # An automatic PreCompress comes before every request, whether or not anything is compacted.
     if event is None or (event.moment is Moment.COMPACTING and payload.get("trigger") != "manual"):
         return None
+    if event.moment is Moment.RESUME:  # what the start hook gave is left out of a resumed conversation
+        event = event._replace(moment=Moment.START)
     # With -p, the start hook's context is glued to the front of the prompt.
     return event._replace(prompt=event.prompt.rpartition("</hook_context>")[2])
 
