@@ -1,5 +1,6 @@
 """The `memvet` command."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from memvet.hosts import NAMES
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or numpy starts a thread for each core, in vain
     # A hook runs with every prompt, so the forms that agents use go round the command line's imports.
     match sys.argv[1:]:
         case ["hook", agent] if agent in NAMES:

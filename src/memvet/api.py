@@ -67,14 +67,15 @@ class Memory:
             self._block = ""
 
     def context(self, message: str) -> str:
-        """What to send the model along with a user's message: what has changed since. Usually empty."""
+        """What to send along with a user's message: what has changed, and what bears on it. Usually empty."""
         with self._lock:
             self.prompt()
             self._workspace.refresh()
             if not self._workspace.settings.enabled:
                 return ""
+            recalled = self._conversation.recall(message)
             with self._workspace.store.reading():
-                return "".join(self._conversation.catch_up())
+                return "".join(self._conversation.catch_up(recalled))
 
     def notice(self) -> str:
         """A line for the human, never for the model. Empty unless it is news."""

@@ -24,8 +24,9 @@ KEYS = {
     "memory.confirm_global": "false lets agents change global memory as they do a project's",
     "memory.project_budget": "bytes of the prompt for this project's entries",
     "memory.global_budget": "bytes of the prompt for global entries",
+    "search.model": "a folder that holds the embedding model, or none to search by words alone",
 }
-_USER_WIDE = {"memory.global_budget"}
+_USER_WIDE = {"memory.global_budget", "search.model"}
 
 
 class Settings(NamedTuple):
@@ -36,6 +37,7 @@ class Settings(NamedTuple):
     confirm_global: bool = True
     project_budget: int = 5000
     global_budget: int = 1500
+    search_model: str = ""
 
     def get(self, key: str) -> Value:
         value: Value = getattr(self, _field(key))
@@ -152,6 +154,8 @@ def _field(key: str) -> str:
 
 
 def _parse(key: str, text: str) -> Value:
+    if key == "search.model" and text not in ("", "none"):
+        return str(Path(text).expanduser().absolute())
     if isinstance(Settings().get(key), str):
         return text
     word = text.strip().lower()

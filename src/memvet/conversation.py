@@ -1,6 +1,6 @@
 """What one conversation is told: the block once, and then only what has changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from memvet.errors import StoreError
@@ -11,6 +11,7 @@ from memvet.store.conversations import Told
 
 _MAX_CHANGES = 200  # past this, a fresh block is the shorter way to say it
 _MAX_BREADCRUMBS = 10  # new entries outside the prompt that are still worth a line each
+_RECALL_BYTES = 3 * (lines.EXCERPT_BYTES + 50)
 _OPENING_ONLY = 0
 
 
@@ -27,7 +28,14 @@ class Conversation:
     def lose_block(self) -> None:
         self.told = self.told._replace(cursor=None, shown={})
 
-    def catch_up(self) -> tuple[str, str]:
+    def recall(self, prompt: str) -> list[Entry]:
+        """This may load the model, so call it before taking a lock."""
+        from memvet.memory import finding
+
+        whole = [uid for uid, mark in self.told.shown.items() if mark != _OPENING_ONLY]
+        return [] if self.told.cursor is None else finding.recall(self.workspace, prompt, whole)
+
+    def catch_up(self, recalled: Sequence[Entry]) -> tuple[str, str]:
         """Either a whole block, where one is owed, or an update. Usually neither."""
         if self.told.cursor is None:
             return self._afresh(), ""
@@ -59,13 +67,28 @@ class Conversation:
 
         if sum(entry.tier is not Tier.HOT for entry in added) > _MAX_BREADCRUMBS:
             added = [entry for entry in added if entry.tier is Tier.HOT]
-        update = _update(list(withdrawn.values()), list(reworded.values()), added)
-        if len(update.encode()) > block.MAX_BYTES:
-            return self._afresh(), ""
         shown = {uid: mark for uid, mark in shown.items() if uid not in withdrawn}
         shown |= {entry.uid: _mark(entry) for entry in (*reworded.values(), *added)}
+        sections = {
+            "Withdrawn, so no longer to be followed": "".join(f"- [{id}]\n" for id in withdrawn.values()),
+            "Reworded since you were last told": "".join(map(_line, reworded.values())),
+            "Added since you were last told": "".join(map(_line, added)),
+        }
+        if len(_update(sections).encode()) > block.MAX_BYTES - _RECALL_BYTES:
+            return self._afresh(), ""
+        sections["May bear on this prompt"] = self._recite(recalled, shown)
         self.told = self.told._replace(cursor=conversations.cursor(), shown=shown)
-        return "", update
+        return "", _update(sections)
+
+    def _recite(self, recalled: Sequence[Entry], shown: dict[str, int]) -> str:
+        """Those that are still as they were found, and have not been shown meanwhile."""
+        text = ""
+        for entry in recalled:
+            current = self.workspace.get(entry.uid)
+            if current and current.version == entry.version and not shown.get(entry.uid):
+                text += lines.excerpt(entry)
+                shown[entry.uid] = _mark(entry)
+        return text
 
     def is_news(self, notice: str) -> bool:
         """Whether the human has yet to see this notice in this conversation."""
@@ -104,14 +127,13 @@ def tracked(workspace: Workspace, key: str) -> Iterator[Conversation]:
                 store.conversations.save(key, workspace.project.number, after)
 
 
-def _update(withdrawn: list[str], reworded: list[Entry], added: list[Entry]) -> str:
-    parts = {
-        "Withdrawn, so no longer to be followed": "".join(f"- [{id}]\n" for id in withdrawn),
-        "Reworded": "".join(lines.line(entry, placed=True) for entry in reworded),
-        "Added": "".join(lines.line(entry, placed=True) for entry in added),
-    }
-    body = "".join(f"\n## {heading}\n{listed}" for heading, listed in parts.items() if listed)
-    return body and block.wrap(f"Memory has changed since you were last told.\n{body}")
+def _update(sections: dict[str, str]) -> str:
+    body = "".join(f"\n## {heading}\n{listed}" for heading, listed in sections.items() if listed)
+    return body and block.wrap(f"From your memory of earlier sessions.\n{body}")
+
+
+def _line(entry: Entry) -> str:
+    return lines.line(entry, placed=True)
 
 
 def _mark(entry: Entry) -> int:

@@ -12,6 +12,7 @@ from memvet.errors import MemvetError
 from memvet.hosts import host
 from memvet.hosts.events import HookEvent, Moment, Reply
 from memvet.memory.workspace import Workspace
+from memvet.model import Entry
 from memvet.store import Store
 
 MAX_INPUT_BYTES = 32 * 2**20
@@ -38,16 +39,20 @@ def _reply(agent: str, event: HookEvent, home: Path) -> Reply:
             if not workspace or not workspace.settings.enabled:
                 return Reply()
             if not event.session:  # nothing to know it by later
-                return (
-                    _tell(Conversation(workspace, None), event) if event.moment is Moment.START else Reply()
-                )
-            with tracked(workspace, _key(agent, event.session, event.subagent)) as conversation:
-                return _tell(conversation, event)
+                started = event.moment is Moment.START
+                return _tell(Conversation(workspace, None), event, []) if started else Reply()
+            key = _key(agent, event.session, event.subagent)
+            asked = event.moment is Moment.PROMPT
+            recalled = (
+                Conversation(workspace, store.conversations.get(key)).recall(event.prompt) if asked else []
+            )
+            with tracked(workspace, key) as conversation:
+                return _tell(conversation, event, recalled)
     except (MemvetError, OSError) as error:
         return Reply(notice=notice.worded(f"no memory for this turn. {error} `memvet doctor` says more."))
 
 
-def _tell(conversation: Conversation, event: HookEvent) -> Reply:
+def _tell(conversation: Conversation, event: HookEvent, recalled: list[Entry]) -> Reply:
     match event.moment:
         case Moment.COMPACTING:
             conversation.lose_block()
@@ -55,7 +60,7 @@ def _tell(conversation: Conversation, event: HookEvent) -> Reply:
         case Moment.START | Moment.COMPACTED:
             reply = Reply(block=conversation.start())
         case _:
-            reply = Reply(*conversation.catch_up())
+            reply = Reply(*conversation.catch_up(recalled))
     line = "" if event.subagent else notice.notice(conversation.workspace)
     return (
         reply._replace(notice=line) if conversation.is_news(line) or event.moment is Moment.RESUME else reply

@@ -78,7 +78,6 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
 SCHEMA = {"type": "object", "properties": _ARGUMENTS, "required": ["action"]}
 
 _SEARCH_RESULTS = 10
-_SEARCH_TEXT = 500  # characters of each result; `expand` gives the rest
 _DONE = {
     Action.ADD: "Saved as",
     Action.REPLACE: "Updated",
@@ -162,7 +161,7 @@ def _answer(workspace: Workspace, arguments: dict[str, Any], author: Author) -> 
             return block.render(workspace).text
         case "search":
             found = finding.search(workspace, arguments["query"], _SEARCH_RESULTS)
-            return "".join(map(_result, found)) or "Nothing found."
+            return "".join(map(lines.excerpt, found)) or "Nothing found."
         case "expand":
             entry = _find(workspace, arguments["old_text"])
             count_use(workspace, entry)
@@ -194,12 +193,6 @@ def _find(workspace: Workspace, old_text: str, status: Status = Status.ACTIVE) -
         lines.index_line(entry) if status is Status.ACTIVE else f"- [{entry.id}]\n" for entry in found[:5]
     ]
     raise InputError(f"`old_text` matches {len(found)} entries. Give the id of one:\n{''.join(listed)}")
-
-
-def _result(entry: Entry) -> str:
-    if len(entry.text) > _SEARCH_TEXT:
-        entry = entry._replace(text=f"{entry.text[:_SEARCH_TEXT]}… (`expand` for the rest)")
-    return lines.line(entry, placed=True)
 
 
 def _told(change: Change, outcome: Outcome) -> str:

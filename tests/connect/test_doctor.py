@@ -35,7 +35,7 @@ def test_codex_is_noted_until_its_hooks_are_trusted(memvet, home):
     with (home / ".codex/config.toml").open("a") as config:
         for event in ("session_start", "subagent_start", "user_prompt_submit", "stop"):
             config.write(f'[hooks.state."{home}/.codex/hooks.json:{event}:0:0"]\ntrusted_hash = "x"\n')
-    assert found(memvet, "note", 0) == {}
+    assert "codex" not in found(memvet, "note", 0)
 
 
 def test_a_lost_file_is_a_failure_that_setup_mends(memvet, home):

@@ -48,6 +48,7 @@ _SECTIONS = {
         "setup": "connecting:setup",
         "doctor": "connecting:doctor",
         "config": "settings:config",
+        "reindex": "indexing:reindex",
         "projects": "projects:projects",
     },
     "For agents": {

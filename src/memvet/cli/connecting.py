@@ -15,6 +15,7 @@ from memvet.cli.frame import (
     show_lines,
     tell,
 )
+from memvet.cli.indexing import fetch_model
 from memvet.connect import commands, words
 from memvet.connect.connection import Connection, Plan, apply
 from memvet.errors import ConfigError, InputError
@@ -89,7 +90,7 @@ def _offer_gate(workspace: Workspace, may_ask: bool) -> None:
 
 
 # What follows connecting, in order. Each is told whether it may ask questions.
-STEPS: list[Callable[[Workspace, bool], None]] = [_offer_gate]
+STEPS: list[Callable[[Workspace, bool], None]] = [_offer_gate, fetch_model]
 
 
 @click.command(cls=Command)

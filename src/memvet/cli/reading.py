@@ -1,6 +1,7 @@
 """Commands that show what is remembered."""
 
 import sys
+from contextlib import suppress
 
 import click
 
@@ -15,6 +16,7 @@ from memvet.cli.frame import (
     show_lines,
     tell,
 )
+from memvet.errors import MemvetError
 from memvet.memory.workspace import Workspace
 from memvet.model import Kind, Scope, Status
 
@@ -66,8 +68,12 @@ def search(workspace: Workspace, query: tuple[str, ...], limit: int, as_json: bo
     Example:
       memvet search how do I run the tests
     """
+    from memvet.cli.indexing import embed
     from memvet.memory import finding
 
+    if sys.stderr.isatty():
+        with suppress(MemvetError):
+            embed(workspace)
     found = finding.search(workspace, " ".join(query), limit)
     if as_json:
         show_json([entry.public() for entry in found])

@@ -9,6 +9,7 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple
 
+from memvet.config import load_settings
 from memvet.connect import probes
 from memvet.connect.connection import Connection, read_settings
 from memvet.editing import editor
@@ -16,6 +17,7 @@ from memvet.errors import ConfigError, MemvetError, StoreError
 from memvet.hosts import NAMES
 from memvet.memory.workspace import Workspace
 from memvet.model import Status
+from memvet.search import models
 from memvet.views.layout import count, hang
 
 
@@ -54,6 +56,27 @@ def check_store(home: Path) -> Iterator[Finding]:
             yield Finding("settings", Level.NOTE, "Agents neither get nor write memory here.", fix)
 
 
+def check_search(home: Path) -> Iterator[Finding]:
+    try:
+        setting = load_settings(home).search_model
+    except (ConfigError, OSError):
+        return  # check_store has named it
+    try:
+        if folder := models.prepared(home, setting):
+            models.load(folder).query("a trial", {})
+    except MemvetError as error:
+        yield _failure("search", error)
+        return
+    if folder:
+        yield Finding("search", Level.OK, f"by words and by meaning, with {setting or models.REPOSITORY}")
+    elif setting:
+        yield Finding("search", Level.OK, "by words alone, as search.model says")
+    else:
+        yield Finding(
+            "search", Level.NOTE, "By words alone: the embedding model is missing.", "memvet reindex"
+        )
+
+
 def check_editor(home: Path) -> Iterator[Finding]:
     command = editor.chosen()
     try:
@@ -80,7 +103,7 @@ def check_agents(home: Path) -> Iterator[Finding]:
             yield _failure(connection.name, error)
 
 
-CHECKS: list[Callable[[Path], Iterator[Finding]]] = [check_store, check_editor, check_agents]
+CHECKS: list[Callable[[Path], Iterator[Finding]]] = [check_store, check_search, check_editor, check_agents]
 
 
 def _check_agent(connection: Connection, expected: str) -> Iterator[Finding]:

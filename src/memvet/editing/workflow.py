@@ -6,9 +6,8 @@ from memvet import views
 from memvet.editing import comments, document, shown
 from memvet.editing.attempts import Ask, Attempts, Tell, command, headings, nothing, whereabouts
 from memvet.editing.document import Heading, Item, heading_of
-from memvet.editing.neighbours import Neighbours
 from memvet.errors import InputError
-from memvet.memory.finding import search
+from memvet.memory.finding import nearest, search
 from memvet.memory.queue import survey
 from memvet.memory.workspace import Workspace
 from memvet.model import Receipt
@@ -47,19 +46,17 @@ def review(
     """Open the proposals, and apply what the human saves."""
     if resume:
         return _resume(workspace, True, ask, tell)
-    with workspace.store.reading():
-        proposals = survey(workspace)
-        neighbours = Neighbours(workspace.active() if proposals else [])
+    proposals = survey(workspace)
     if not proposals:
         tell(views.elsewhere(workspace))
         _mention_draft(workspace, True, tell)
         return nothing()
     items, records = [], []
-    for proposal in proposals:
+    for proposal, near in zip(proposals, nearest(workspace, [each.entry for each in proposals]), strict=True):
         entry, about, replaces, held = proposal
         heading = Heading.LATER if held else heading_of(entry)
-        nearest = neighbours.nearest(entry.text, {other.uid for other in (about, replaces) if other})
-        items.append(Item(entry, heading, comments.on_proposal(proposal, nearest)))
+        neighbour = next((other for other in near if not replaces or other.uid != replaces.uid), None)
+        items.append(Item(entry, heading, comments.on_proposal(proposal, neighbour)))
         records.append(shown.record(entry, heading, about))
     return _start(workspace, items, records, True, ask, tell)
 

@@ -7,6 +7,7 @@ from memvet.model import Entry, Flag, Kind, Scope, Target
 TAG = "memvet"  # wraps everything that memvet injects
 _TAG_OPENING = re.compile(rf"<(?=[\s/]*{TAG})", re.IGNORECASE)
 _PREVIEW = 70
+EXCERPT_BYTES = 700
 
 
 def line(entry: Entry, *, placed: bool = False) -> str:
@@ -16,6 +17,14 @@ def line(entry: Entry, *, placed: bool = False) -> str:
 
 def index_line(entry: Entry) -> str:
     return f"- [{entry.id}]{_notes(entry, True)} {inert(opening(entry.text))}\n"
+
+
+def excerpt(entry: Entry) -> str:
+    """For a list of results: the line, cut short if it is long."""
+    whole = line(entry, placed=True)
+    if len(whole.encode()) <= EXCERPT_BYTES:
+        return whole
+    return f"{whole.encode()[:EXCERPT_BYTES].decode(errors='ignore').rstrip()}… (`expand` for the rest)\n"
 
 
 def size(entry: Entry) -> int:

@@ -6,10 +6,13 @@ from memvet.memory import tiers
 from memvet.memory.lines import size
 from memvet.memory.workspace import Workspace
 from memvet.model import Scope
+from memvet.search import models
 
 
 def change_setting(workspace: Workspace, key: str, value: str | None, for_project: bool) -> None:
     """Save a value as typed, or with None go back to the default. The tiers follow a new budget."""
+    if key == "search.model" and value and not for_project:
+        models.prepared(workspace.home, value)  # a folder without a model is refused now, not ignored later
     with workspace.store.writing():  # also keeps two processes from rewriting the file at once
         hot = workspace.store.entries.hot(workspace.places)
         for scope in Scope:

@@ -20,7 +20,15 @@ def index(store: Store, entries: Collection[Entry]) -> None:
     """Bring the search index into line with entries that were just saved."""
     active = [entry for entry in entries if entry.status is Status.ACTIVE]
     store.words.drop(entry.uid for entry in entries if entry.status is not Status.ACTIVE)
-    store.words.put({entry.uid: " ".join(terms(f"{entry.text}\n{entry.why or ''}")) for entry in active})
+    store.words.put((entry, terms(f"{entry.text}\n{entry.why or ''}")) for entry in active)
+
+
+def reindex(store: Store) -> None:
+    """Rebuild every project's index of words, and have their vectors made afresh."""
+    with store.writing():
+        store.words.clear()
+        store.vectors.clear()
+        index(store, store.entries.everywhere())
 
 
 def settle(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from memvet.config import Settings, home_folder, load_settings
 from memvet.errors import InputError
@@ -13,6 +13,9 @@ from memvet.memory.projects import identify
 from memvet.model import GLOBAL, UID_PREFIX, Entry, Project, Scope, Status
 from memvet.store import Store
 
+if TYPE_CHECKING:
+    from memvet.search.meaning import Meaning
+
 _ID = re.compile(r"[a-z2-7]{4,26}")
 
 
@@ -20,6 +23,7 @@ class Workspace:
     project: Project
     root: Path  # the work tree, or the folder itself outside git
     settings: Settings
+    meaning: "Meaning | None" = None  # kept between searches
 
     def __init__(self, folder: Path, home: Path, store: Store) -> None:
         self.folder = folder

@@ -7,6 +7,7 @@ from memvet.store.database import Database
 from memvet.store.entries import Entries
 from memvet.store.history import History
 from memvet.store.projects import Projects
+from memvet.store.vectors import Vectors
 from memvet.store.words import Words
 
 
@@ -20,4 +21,5 @@ class Store:
         self.entries = Entries(self.database)
         self.history = History(self.database)
         self.projects = Projects(self.database)
+        self.vectors = Vectors(self.database)
         self.words = Words(self.database)

@@ -1,7 +1,7 @@
 """SQL on entries and proposals."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from memvet.model import UID_PREFIX, Entry, Status
@@ -39,6 +39,26 @@ class Entries:
         """Those of these entries that an agent may see."""
         where = f"uid IN (SELECT value FROM json_each(?)) AND +project IN (?, ?) AND {VISIBLE}"
         return self._select(where, json.dumps([*uids]), *places)
+
+    def at(self, places: Places, rows: Sequence[int]) -> list[Entry]:
+        """The entries that a search found, in its order."""
+        sql = f"""SELECT {COLUMNS} FROM json_each(?) CROSS JOIN entries ON row = value
+                  WHERE project IN (?, ?) AND {VISIBLE} ORDER BY key"""
+        return list(map(from_row, self._database.run(sql, json.dumps(rows), *places)))
+
+    def sizes(self, places: Places, rows: Iterable[int]) -> dict[int, int]:
+        sql = f"""SELECT row, size FROM json_each(?) CROSS JOIN entries ON row = value
+                  WHERE project IN (?, ?) AND {VISIBLE}"""
+        return dict(self._database.run(sql, json.dumps([*rows]), *places))
+
+    def any_besides(self, places: Places, uids: Iterable[str]) -> bool:
+        sql = f"""SELECT 1 FROM entries WHERE project IN (?, ?) AND {VISIBLE}
+                  AND uid NOT IN (SELECT value FROM json_each(?)) LIMIT 1"""
+        return bool(self._database.value(sql, *places, json.dumps([*uids])))
+
+    def everywhere(self) -> list[Entry]:
+        """The active entries of every project."""
+        return self._select(VISIBLE)
 
     def starting(self, prefix: str) -> list[Entry]:
         """The entries, of any project, whose uid starts with these characters."""

@@ -1,34 +1,39 @@
-"""SQL on the full-text index."""
+"""SQL on the full-text index.
 
-from collections.abc import Iterable, Mapping
+Each term is filed under its project's number, so a search never reads another project's entries.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
 
 from memvet.model import Entry
 from memvet.store.database import Database
-from memvet.store.rows import COLUMNS, VISIBLE, Places, from_row
+from memvet.store.rows import Places
 
 
 class Words:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def put(self, terms: Mapping[str, str]) -> None:
-        """Index each uid under its terms."""
+    def put(self, indexed: Iterable[tuple[Entry, Iterable[str]]]) -> None:
         sql = (
             "INSERT OR REPLACE INTO words (rowid, terms) VALUES ((SELECT row FROM entries WHERE uid = ?), ?)"
         )
-        self._database.run_many(sql, terms.items())
+        rows = (
+            (entry.uid, " ".join(f"{entry.project}:{term}" for term in terms)) for entry, terms in indexed
+        )
+        self._database.run_many(sql, rows)
 
     def drop(self, uids: Iterable[str]) -> None:
         sql = "DELETE FROM words WHERE rowid = (SELECT row FROM entries WHERE uid = ?)"
         self._database.run_many(sql, ((uid,) for uid in uids))
 
-    def matching(self, places: Places, terms: Iterable[str], limit: int) -> list[Entry]:
-        """The entries that have any of the terms, best first. A term is never read as syntax."""
-        query = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
-        sql = f"""
-            SELECT {COLUMNS} FROM entries JOIN (
-                SELECT row, bm25(words) AS cost FROM words CROSS JOIN entries ON row = words.rowid
-                WHERE words MATCH ? AND project IN (?, ?) AND {VISIBLE} ORDER BY cost, row DESC LIMIT ?
-            ) USING (row) ORDER BY cost, row DESC
-        """
-        return list(map(from_row, self._database.run(sql, query, *places, limit))) if query else []
+    def clear(self) -> None:
+        self._database.run("DELETE FROM words")
+
+    def holders(self, places: Places, terms: Sequence[str]) -> list[list[int]]:
+        """For each term, the rows of the entries that have it. A term is never read as syntax."""
+        quoted = (term.replace('"', '""') for term in terms)
+        queries = [" OR ".join(f'"{place}:{term}"' for place in places) for term in quoted]
+        sql = "SELECT (SELECT json_group_array(rowid) FROM words WHERE words MATCH value) FROM json_each(?)"
+        return [json.loads(rows) for (rows,) in self._database.run(sql, json.dumps(queries))]

@@ -59,7 +59,9 @@ CREATE INDEX entries_by_subject ON entries (about) WHERE about IS NOT NULL;
 CREATE INDEX overviews ON entries (project, status) WHERE kind = 'overview';
 
 -- The terms of active entries; rowid is entries.row.
-CREATE VIRTUAL TABLE words USING fts5 (terms, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE VIRTUAL TABLE words USING fts5 (
+    terms, tokenize = "porter ascii tokenchars '#+-./:_'", detail = none, columnsize = 0
+);
 
 CREATE TABLE batches (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
