@@ -19,7 +19,8 @@ def session(memvet):
 def test_the_block_comes_at_the_start_and_after_compaction_but_not_twice(memvet, human, agent):
     human.add("Use pnpm")
     session, block = Session(memvet, agent), memvet("prompt").stdout
-    assert (session.start(), session.prompt(), session.start("resume")) == (block, "", "")
+    assert (session.start(), session.prompt()) == (block, "")
+    assert session.start("resume") == (block if agent == "gemini" else "")  # Gemini resumes without it
     assert (session.start("compact"), session.prompt()) == (block, "")
     assert Session(memvet, agent, "never started").prompt() == block
 

@@ -43,6 +43,13 @@ _SECTIONS = {
     "Exchange": {
         "import": "exchange:import_entries",
         "export": "exchange:export",
+        "share": "team:share",
+        "unshare": "team:unshare",
+        "sync": "team:sync",
+    },
+    "Learn": {
+        "learn": "learning:learn",
+        "curate": "learning:curate",
     },
     "Set up": {
         "setup": "connecting:setup",

@@ -11,11 +11,11 @@ from memvet.memory.workspace import Workspace
 def mcp() -> None:
     """Serve the memory tool to an agent, over stdio.
 
-    This is the command to put in an agent's list of MCP servers.
+    `memvet setup` registers this with the agents that it knows, and prints what to paste into others.
 
     \b
     Example:
-      claude mcp add --scope user memvet -- memvet mcp
+      memvet mcp -C ~/src/shop
     """
     from memvet.mcp_server import serve
 

@@ -17,6 +17,7 @@ from memvet.cli.frame import (
     tell,
 )
 from memvet.errors import MemvetError
+from memvet.hosts import agent_shell
 from memvet.memory.workspace import Workspace
 from memvet.model import Kind, Scope, Status
 
@@ -49,7 +50,7 @@ def list_entries(
         return
     filtered = status not in ("active", "all") or bool(scope or kind)
     show_lines(views.overview(workspace, entries, unseen, filtered=filtered))
-    if unseen:
+    if unseen and not agent_shell():  # what an agent is shown, the human has not seen
         workspace.store.history.mark_seen(unseen)
 
 

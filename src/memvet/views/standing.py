@@ -12,6 +12,7 @@ from memvet.views.layout import count, paragraphs, table
 EMPTY = [
     "Nothing is remembered here yet.",
     "",
+    "  memvet setup                                connect your agents",
     '  memvet add "Run the tests with make test"   write an entry yourself',
     "  memvet import FILE                          bring in entries from a file",
     "  memvet mcp                                  the MCP server to give your agent",
