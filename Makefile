@@ -3,19 +3,30 @@ UV := $(shell uv --version >/dev/null 2>&1 && command -v uv || echo .tools/uv/bi
 BIN := .venv/bin
 READY := .venv/.ready
 AGENTS := .tools/agents
+MODEL := .tools/model
+PEERS := .tools/peers
+# mcp-memory-service needs a Python that can load SQLite extensions, as a distribution's own can.
+PEER_PYTHON ?= /usr/bin/python3
+# Runs a command in a network namespace that has only loopback. Needs Linux and iproute2.
+OFFLINE := PATH="$$PATH:/usr/sbin:/sbin" unshare --net $$([ "$$(id -u)" = 0 ] || echo --map-root-user) \
+	sh -c 'ip link set lo up && exec "$$@"' sh
 
-.PHONY: demo test test-agents lint lock
+.PHONY: demo test test-agents bench lint lock
 
 demo: $(READY)
 	$(BIN)/python examples/demo.py
 
+# Where the embedding model cannot be fetched, the tests of search by meaning are skipped.
 test: $(READY)
+	-$(MAKE) --no-print-directory $(MODEL)/.ready
 	$(BIN)/pytest -n auto
 
-# Real agents, in a network namespace that has only loopback. Needs Linux, Node.js 20 and iproute2.
+# Needs Node.js 20.
 test-agents: $(READY) $(AGENTS)/.ready
-	PATH="$$PATH:/usr/sbin:/sbin" unshare --net $$([ "$$(id -u)" = 0 ] || echo --map-root-user) \
-		sh -c 'ip link set lo up && exec "$$@"' sh $(BIN)/pytest $(or $(ARGS),-n auto) tests/agents
+	$(OFFLINE) $(BIN)/pytest $(or $(ARGS),-n auto) tests/agents
+
+bench: $(READY) $(MODEL)/onnx/model.onnx $(addprefix $(PEERS)/,mcp-memory-service mempalace mem0)
+	$(OFFLINE) $(BIN)/python benchmarks/compare.py $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check
@@ -43,6 +54,22 @@ $(AGENTS)/.ready: tests/agents/package.json
 		../node_modules/@anthropic-ai/claude-code-linux-$$arch/claude \
 		../node_modules/opencode-linux-$$arch/bin/opencode .
 	touch $@
+
+FETCH := HF_HOME=.tools/hub HF_HUB_DISABLE_TELEMETRY=1 $(BIN)/python -c \
+	'import sys, huggingface_hub as hub; from memvet.search.models import REPOSITORY, REVISION; \
+	[hub.hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir="$(MODEL)") for name in sys.argv[1:]]'
+
+$(MODEL)/.ready: | $(READY)
+	$(FETCH) onnx/model_quantized.onnx tokenizer.json
+	touch $@
+
+# The form that the peers take.
+$(MODEL)/onnx/model.onnx: | $(MODEL)/.ready
+	$(FETCH) onnx/model.onnx config.json vocab.txt tokenizer_config.json special_tokens_map.json
+
+$(PEERS)/%: benchmarks/peers/%.txt | $(UV)
+	$(UV) venv --quiet --clear --python $(PEER_PYTHON) $@
+	$(UV) pip install --quiet --compile-bytecode --python $@ -r $< || { rm -r $@; false; }
 
 .tools/uv/bin/uv:
 	python3 -m venv .tools/uv

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness import BASELINE, MEMVET, Sandbox, medians
+from harness import BASELINE, MEMVET, Sandbox, Server, medians, sandboxes
 
 SMALL, LARGE, CROWD = 2_000, 20_000, 100_000
 EDITOR = r'printf "\nA note from process %s.\n" $$ >>'
@@ -86,8 +86,8 @@ def growth(name: str, times: dict[str, float]) -> Figure:
 def server(box: Sandbox, rounds: int) -> Iterator[Figure]:
     def start(*command: str) -> float:
         began = time.perf_counter()
-        with connected(box, *command) as ask:
-            ask("tools/list")
+        with Server(box, *command) as started:
+            started.ask("tools/list")
             return time.perf_counter() - began
 
     jobs = {
@@ -96,8 +96,84 @@ def server(box: Sandbox, rounds: int) -> Iterator[Figure]:
     }
     times = medians(jobs, rounds)
     yield ratio("spawn to tools/list / an empty SDK server", times["ours"], times["empty"], 1.1)
-    with connected(box, MEMVET, "mcp") as ask:
-        (tool,) = ask("tools/list")["tools"]
+    with Server(box, MEMVET, "mcp") as started:
+        (tool,) = started.ask("tools/list")["tools"]
+    characters = len(json.dumps(tool))
+    yield Figure("the tool's definition, in tokens", characters / 4, 600, f"{characters:,} characters / 4")
+
+
+def main():
+    server = Server("empty", on_list_tools=list_tools)
+    async with stdio_server() as (read, write):
+        await server.run(read, write, server.create_initialization_options())
+
+anyio.run(main)
+"""
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    target: float
+    detail: str
+
+
+def ratio(name: str, seconds: float, against: float, target: float) -> Figure:
+    return Figure(name, seconds / against, target, f"{seconds * 1000:,.0f} ms / {against * 1000:,.0f} ms")
+
+
+def commands(small: Sandbox, large: Sandbox, rounds: int) -> Iterator[Figure]:
+    for name, target in {"list": 6, "prompt": 5}.items():
+        jobs = {
+            "python": partial(small.run, *BASELINE),
+            "small": partial(small.run, MEMVET, name),
+            "large": partial(large.run, MEMVET, name),
+        }
+        times = medians(jobs, rounds)
+        yield ratio(f"{name}, {SMALL:,} entries / import sqlite3", times["small"], times["python"], target)
+        yield growth(name, times)
+
+
+def hooks(small: Sandbox, crowded: Sandbox, rounds: int) -> Iterator[Figure]:
+    crowded.fill(SMALL)
+    crowded.fill(CROWD, elsewhere=True)
+    jobs = {
+        "python": partial(small.run, *BASELINE),
+        "start": partial(small.hook, "SessionStart"),
+        "crowded": partial(crowded.hook, "SessionStart"),
+    }
+    times = medians(jobs, rounds)
+    yield ratio(f"start hook, {SMALL:,} entries / import sqlite3", times["start"], times["python"], 5)
+    yield ratio(f"start hook, with {CROWD:,} elsewhere / without", times["crowded"], times["start"], 1.1)
+
+
+def bulk(small: Sandbox, large: Sandbox, fresh: Callable[[], Sandbox], rounds: int) -> Iterator[Figure]:
+    boxes = {"small": small, "large": large}
+    edits = {size: partial(box.run, MEMVET, "edit", MEMVET_EDITOR=EDITOR) for size, box in boxes.items()}
+    yield growth("edit", medians(edits, rounds))
+    imports = {"small": lambda: fresh().fill(SMALL), "large": lambda: fresh().fill(LARGE)}
+    yield growth("import", medians(imports, rounds))
+
+
+def growth(name: str, times: dict[str, float]) -> Figure:
+    return ratio(f"{name}, {LARGE:,} entries / {SMALL:,}", times["large"], times["small"], 10)
+
+
+def server(box: Sandbox, rounds: int) -> Iterator[Figure]:
+    def start(*command: str) -> float:
+        began = time.perf_counter()
+        with Server(box, *command) as started:
+            started.ask("tools/list")
+            return time.perf_counter() - began
+
+    jobs = {
+        "ours": partial(start, MEMVET, "mcp"),
+        "empty": partial(start, sys.executable, "-c", EMPTY_SERVER),
+    }
+    times = medians(jobs, rounds)
+    yield ratio("spawn to tools/list / an empty SDK server", times["ours"], times["empty"], 1.1)
+    with Server(box, MEMVET, "mcp") as started:
+        (tool,) = started.ask("tools/list")["tools"]
     characters = len(json.dumps(tool))
     yield Figure("the tool's definition, in tokens", characters / 4, 600, f"{characters:,} characters / 4")
 
@@ -128,11 +204,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=15, help="a fifth as many for edit and import")
     rounds = parser.parse_args().rounds
-    with tempfile.TemporaryDirectory(prefix="memvet-speed-") as scratch:
-
-        def fresh() -> Sandbox:
-            return Sandbox(Path(tempfile.mkdtemp(dir=scratch)))
-
+    with sandboxes() as fresh:
         small, large = fresh(), fresh()
         small.fill(SMALL)
         large.fill(LARGE)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from memvet.search.embedder import Embedder
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _GRAPH, _TOKENIZER = "model.onnx", "tokenizer.json"
 _MAX_TOKENS = 256  # as the model was trained
@@ -34,7 +34,7 @@ def prepared(home: Path, setting: str) -> Path | None:
     if setting == "none":
         return None
     if not setting:
-        folder = home / "models" / _REVISION[:12]
+        folder = home / "models" / REVISION[:12]
         return folder if folder.is_dir() else None
     from zlib import crc32
 
@@ -73,13 +73,13 @@ def fetch(home: Path) -> Path:
     from huggingface_hub import hf_hub_download
 
     try:
-        paths = [hf_hub_download(REPOSITORY, name, revision=_REVISION) for name in (_GRAPHS[0], _TOKENIZER)]
+        paths = [hf_hub_download(REPOSITORY, name, revision=REVISION) for name in (_GRAPHS[0], _TOKENIZER)]
     except Exception as error:  # the hub's client passes on the errors of the libraries beneath it
         raise InputError(
             f"Could not fetch {REPOSITORY} ({_gist(error)}). Run `memvet reindex` "
             "when you are online, or give `memvet config search.model` a folder that holds the model."
         ) from error
-    return _prepare(Files(*map(Path, paths)), home / "models" / _REVISION[:12])
+    return _prepare(Files(*map(Path, paths)), home / "models" / REVISION[:12])
 
 
 def _files_in(folder: Path) -> Files:

@@ -15,7 +15,6 @@ EMPTY = [
     "  memvet setup                                connect your agents",
     '  memvet add "Run the tests with make test"   write an entry yourself',
     "  memvet import FILE                          bring in entries from a file",
-    "  memvet mcp                                  the MCP server to give your agent",
 ]
 
 
