@@ -3,15 +3,11 @@
 import argparse
 import itertools
 import json
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from harness import BASELINE, MEMVET, Sandbox, Server, medians, sandboxes
 
@@ -100,104 +96,6 @@ def server(box: Sandbox, rounds: int) -> Iterator[Figure]:
         (tool,) = started.ask("tools/list")["tools"]
     characters = len(json.dumps(tool))
     yield Figure("the tool's definition, in tokens", characters / 4, 600, f"{characters:,} characters / 4")
-
-
-def main():
-    server = Server("empty", on_list_tools=list_tools)
-    async with stdio_server() as (read, write):
-        await server.run(read, write, server.create_initialization_options())
-
-anyio.run(main)
-"""
-
-
-class Figure(NamedTuple):
-    name: str
-    value: float
-    target: float
-    detail: str
-
-
-def ratio(name: str, seconds: float, against: float, target: float) -> Figure:
-    return Figure(name, seconds / against, target, f"{seconds * 1000:,.0f} ms / {against * 1000:,.0f} ms")
-
-
-def commands(small: Sandbox, large: Sandbox, rounds: int) -> Iterator[Figure]:
-    for name, target in {"list": 6, "prompt": 5}.items():
-        jobs = {
-            "python": partial(small.run, *BASELINE),
-            "small": partial(small.run, MEMVET, name),
-            "large": partial(large.run, MEMVET, name),
-        }
-        times = medians(jobs, rounds)
-        yield ratio(f"{name}, {SMALL:,} entries / import sqlite3", times["small"], times["python"], target)
-        yield growth(name, times)
-
-
-def hooks(small: Sandbox, crowded: Sandbox, rounds: int) -> Iterator[Figure]:
-    crowded.fill(SMALL)
-    crowded.fill(CROWD, elsewhere=True)
-    jobs = {
-        "python": partial(small.run, *BASELINE),
-        "start": partial(small.hook, "SessionStart"),
-        "crowded": partial(crowded.hook, "SessionStart"),
-    }
-    times = medians(jobs, rounds)
-    yield ratio(f"start hook, {SMALL:,} entries / import sqlite3", times["start"], times["python"], 5)
-    yield ratio(f"start hook, with {CROWD:,} elsewhere / without", times["crowded"], times["start"], 1.1)
-
-
-def bulk(small: Sandbox, large: Sandbox, fresh: Callable[[], Sandbox], rounds: int) -> Iterator[Figure]:
-    boxes = {"small": small, "large": large}
-    edits = {size: partial(box.run, MEMVET, "edit", MEMVET_EDITOR=EDITOR) for size, box in boxes.items()}
-    yield growth("edit", medians(edits, rounds))
-    imports = {"small": lambda: fresh().fill(SMALL), "large": lambda: fresh().fill(LARGE)}
-    yield growth("import", medians(imports, rounds))
-
-
-def growth(name: str, times: dict[str, float]) -> Figure:
-    return ratio(f"{name}, {LARGE:,} entries / {SMALL:,}", times["large"], times["small"], 10)
-
-
-def server(box: Sandbox, rounds: int) -> Iterator[Figure]:
-    def start(*command: str) -> float:
-        began = time.perf_counter()
-        with Server(box, *command) as started:
-            started.ask("tools/list")
-            return time.perf_counter() - began
-
-    jobs = {
-        "ours": partial(start, MEMVET, "mcp"),
-        "empty": partial(start, sys.executable, "-c", EMPTY_SERVER),
-    }
-    times = medians(jobs, rounds)
-    yield ratio("spawn to tools/list / an empty SDK server", times["ours"], times["empty"], 1.1)
-    with Server(box, MEMVET, "mcp") as started:
-        (tool,) = started.ask("tools/list")["tools"]
-    characters = len(json.dumps(tool))
-    yield Figure("the tool's definition, in tokens", characters / 4, 600, f"{characters:,} characters / 4")
-
-
-@contextmanager
-def connected(box: Sandbox, *command: str) -> Iterator[Callable[..., Any]]:
-    """Speaks the protocol directly, so that a client's own work is no part of the time."""
-    pipe = subprocess.PIPE
-    numbers = itertools.count(1)
-    with subprocess.Popen(command, cwd=box.project, env=box.env, stdin=pipe, stdout=pipe) as process:
-
-        def send(**message: object) -> None:
-            process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-            process.stdin.flush()
-
-        def ask(method: str, **params: object) -> Any:
-            send(id=next(numbers), method=method, params=params)
-            return json.loads(process.stdout.readline())["result"]
-
-        client = {"name": "benchmark", "version": "1"}
-        ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
-        send(method="notifications/initialized")
-        yield ask
-        process.stdin.close()
 
 
 def main() -> int:

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import fastembed
 from fastembed.common.model_description import ModelSource, PoolingType
+from mem0 import Memory
+from mem0.embeddings import fastembed as adapter
 
 NAME = "Xenova/all-MiniLM-L6-v2"
 fastembed.TextEmbedding.add_custom_model(NAME, PoolingType.MEAN, True, ModelSource(hf=NAME), 384)
-fastembed.TextEmbedding = partial(fastembed.TextEmbedding, specific_model_path=sys.argv[1])
-
-from mem0 import Memory  # noqa: E402
+adapter.TextEmbedding = partial(fastembed.TextEmbedding, specific_model_path=sys.argv[1])
 
 vectors = {"path": str(Path.home() / "qdrant"), "embedding_model_dims": 384, "on_disk": True}
 memory = Memory.from_config(

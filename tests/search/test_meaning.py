@@ -25,7 +25,7 @@ def test_the_reviewer_is_shown_the_nearest_entry_in_meaning(meaning, memvet, not
     configure("memory.confirm_writes", "true")
     bot.workspace.refresh()
     bot.add("Store user credentials using bcrypt")
-    assert f"nearest: [{notes[2].id}]" in memvet("review", EDITOR="cat", code=1).stderr
+    assert f"nearest: [{notes[2].id}]" in memvet("review", EDITOR="cat").stderr
 
 
 @pytest.mark.parametrize(
