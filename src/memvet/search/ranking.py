@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 _WORDS, _IDENTIFIERS = 0.4, 0.5  # what each is worth beside a cosine
 _MAX_TERMS = 48
-_FINALISTS = 50  # by words, and as many by meaning
 _CANDIDATES = 2000  # past this, a common word only reorders the entries that rarer ones brought
 _USUAL_SIZE = 300  # bytes; a longer entry holds more words by chance
 _RARE = 3  # entries
@@ -54,28 +53,31 @@ class Ranking:
         self._holders.update(zip(new, map(set, self._store.words.holders(self._places, new)), strict=True))
         holders = {term: self._holders[term] for term in wanted}
         weights = {term: self._rarity(len(rows)) for term, rows in holders.items()}
-        finalists = _by_words(holders, weights, max(limit, _FINALISTS))
+        field = limit + min(2 * limit, 40)  # by words, and as many by meaning
+        finalists = _by_words(holders, weights, field)
 
         near, trust = {}, 0.0
         if self._meaning is not None:
             vector, trust = self._meaning.embedder.query(text, weights)
-            near = self._meaning.near(vector, max(limit, _FINALISTS), finalists)
+            near = self._meaning.near(vector, field, finalists)
         sizes = self._store.entries.sizes(self._places, {*finalists, *near})
         held: dict[int, list[str]] = {row: [] for row in sizes}
         for term, rows in holders.items():
             for row in rows.intersection(sizes):
                 held[row].append(term)
 
-        total, chance = sum(weights.values()) or 1, _chance(self._size)
+        total, chance, rarest = sum(weights.values()) or 1, _chance(self._size), self._rarity(1)
+        identifiers = sorted(filter(terms.get, wanted), key=weights.__getitem__, reverse=True)
         matches = []
         for row, found in held.items():
             cosine, contrast = near.get(row, (0, 0))
             share = sum(map(weights.__getitem__, found)) / total
-            share /= 1 + log2(max(1, sizes[row] / _USUAL_SIZE)) / 10
-            names = [term for term in found if terms[term]]
-            exact = max(map(weights.__getitem__, names), default=0) / self._rarity(1)
-            score = trust * contrast + _WORDS * share + _IDENTIFIERS * exact
-            named = any(len(holders[term]) <= _RARE for term in names)
+            if sizes[row] > _USUAL_SIZE:
+                share /= 1 + log2(sizes[row] / _USUAL_SIZE) / 10
+            score, named = trust * contrast + _WORDS * share, False
+            if name := next((term for term in identifiers if term in found), None):
+                score += _IDENTIFIERS * weights[name] / rarest
+                named = len(holders[name]) <= _RARE
             matches.append(Match(row, score, len(found), share, named, trust * cosine / chance))
         return matches
 
