@@ -16,9 +16,7 @@ class Repository(NamedTuple):
 
 def find_repository(folder: Path) -> Repository | None:
     for root in (folder, *folder.parents):
-        git = root / ".git"
-        if git.is_file():
-            git = root / _read(git).removeprefix("gitdir:").strip()
+        git = _own_folder(root)
         if (git / "HEAD").is_file():
             return Repository(root, (git / _read(git / "commondir")).resolve())
     return None
@@ -50,6 +48,27 @@ def read_origin(git: Path) -> str | None:
     )
     place = f"{remote[1]}/{remote[2].strip('/')}".lower() if remote else str((git.parent / url).resolve())
     return place.removesuffix(".git").rstrip("/")
+
+
+def read_head(root: Path) -> str:
+    """A text that differs once a work tree's HEAD has moved."""
+    own = _own_folder(root)
+    common, head = own / _read(own / "commondir"), _read(own / "HEAD")
+    branch = re.fullmatch(r"ref: (refs/(?!.*\.\.)[^\0]+)", head)
+    tables = (_read(folder / "reftable/tables.list") for folder in (own, common))
+    packed = common / "packed-refs"
+    tip = (branch and _read(common / branch[1])) or (packed.exists() and packed.stat().st_mtime_ns)
+    return " ".join((head, str(tip), *tables))
+
+
+def shallow_commits(git: Path) -> set[str]:
+    """Those whose parents were not cloned."""
+    return set(_read(git / "shallow").split())
+
+
+def _own_folder(root: Path) -> Path:
+    git = root / ".git"
+    return root / _read(git).removeprefix("gitdir:").strip() if git.is_file() else git
 
 
 def _read(path: Path) -> str:

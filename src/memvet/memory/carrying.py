@@ -7,11 +7,13 @@ from memvet.memory import shelving
 from memvet.memory.ids import short_id, uid_in
 from memvet.model import Action, Entry, Event, Kind, Project, Status, Tier, digest, now
 from memvet.store import Store
+from memvet.store.team import Team
 
 
 def merge_project(store: Store, home: Path, old: Project, new: Project) -> None:
     """Move the rows, with their ids and history, and end the old project."""
     _land(store, home, old, new, store.entries.listed((old.number, old.number), Status))
+    Team(store.database, old.number).copy(new.number, {})
     store.projects.dissolve(old.number, into=new.number)
 
 
@@ -39,6 +41,7 @@ def copy_project(store: Store, home: Path, old: Project, new: Project) -> None:
         for event in history[entry.uid]
     )
     store.projects.copy_verdicts(old.number, to=new.number)
+    Team(store.database, old.number).copy(new.number, uids)
     _land(store, home, old, new, list(map(copy, originals)))
 
 

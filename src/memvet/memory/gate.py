@@ -2,6 +2,7 @@
 
 from memvet.errors import RuleError
 from memvet.memory import guard
+from memvet.memory.ids import short_id
 from memvet.memory.ledger import Ledger
 from memvet.memory.operations import CONFIDENCE, fresh, keep_one_overview, perform, subject
 from memvet.memory.verdicts import BRINGS_TEXT, signature
@@ -28,9 +29,12 @@ _OPEN = (*BRINGS_TEXT, Action.REMOVE, Action.RESTORE)
 
 
 def admit(ledger: Ledger, change: Change) -> Outcome:
+    from_team = ledger.author.role is Role.TEAM
+    if from_team and change.action is Action.WITHDRAW:
+        return _withdraw(ledger, change)
     if change.action not in _OPEN:
         raise RuleError(f"Only the user can {change.action}.")
-    if not ledger.workspace.settings.enabled:
+    if not ledger.workspace.settings.enabled and not from_team:
         raise RuleError("The user has turned memory off for this project, so nothing was saved.")
     entry = None if change.action is Action.ADD else subject(ledger, change)
     if entry and change.action is Action.RESTORE and entry.status is not Status.TOMBSTONED:
@@ -38,6 +42,8 @@ def admit(ledger: Ledger, change: Change) -> Outcome:
     if change.action not in BRINGS_TEXT:
         change = change._replace(text=None, kind=None, scope=None, target=None, expect=None)
     proposal = _as_proposal(ledger, entry, change)
+    if from_team:
+        proposal = _as_the_teams(ledger, proposal, change)
     if entry and change.action is Action.REPLACE and _words(proposal) == _words(entry):
         return Outcome(Effect.UNCHANGED, entry)
 
@@ -69,6 +75,21 @@ def _as_proposal(ledger: Ledger, entry: Entry | None, change: Change) -> Entry:
         basis=entry and entry.version,
         confidence=CONFIDENCE["harsh"] if change.harsh and entry else proposal.confidence,
     )
+
+
+def _as_the_teams(ledger: Ledger, proposal: Entry, change: Change) -> Entry:
+    """A new entry may ask for its uid. `queue` says that the change was not made to the human's wording."""
+    if change.action is Action.ADD and change.uid and not ledger.store.entries.get(change.uid):
+        proposal = proposal._replace(uid=change.uid, id=short_id(ledger.store, change.uid))
+    return proposal._replace(shared=True, basis=None if change.queue else proposal.basis)
+
+
+def _withdraw(ledger: Ledger, change: Change) -> Outcome:
+    proposal = subject(ledger, change)
+    if proposal.source != TEAM.source:
+        raise RuleError(f"[{proposal.id}] is not the team's to withdraw.")
+    ledger.drop(Action.WITHDRAW, proposal)
+    return Outcome(Effect.APPLIED, proposal)
 
 
 def _words(entry: Entry) -> tuple[object, ...]:
@@ -131,8 +152,9 @@ def _propose(ledger: Ledger, change: Change, proposal: Entry) -> Entry:
         and not other.vetted
         and other.project in ledger.workspace.places
     ]
-    waiting = entries.count_proposals(ledger.workspace.places, not_from=(TEAM.source, IMPORTED))
-    if not from_team and waiting - len(older) >= MAX_WAITING:
+    places = ledger.workspace.places
+    waiting = 0 if from_team else entries.count_proposals(places, not_from=(TEAM.source, IMPORTED))
+    if waiting - len(older) >= MAX_WAITING:
         raise RuleError(
             f"Not saved: {waiting} proposals already wait here. Ask the user to run `memvet review`."
         )

@@ -7,6 +7,7 @@ from memvet.memory.verdicts import BRINGS_TEXT
 from memvet.memory.wording import clean, worded
 from memvet.model import (
     STARTING_SALIENCE,
+    TEAM,
     Action,
     Change,
     Effect,
@@ -27,6 +28,7 @@ _SUBJECTS = {
     Action.ACCEPT: (Status.PENDING,),
     Action.REJECT: (Status.PENDING,),
     Action.AMEND: (Status.PENDING,),
+    Action.WITHDRAW: (Status.PENDING,),
     Action.UNPIN: tuple(Status),
     Action.UNSHARE: tuple(Status),
 }
@@ -57,8 +59,12 @@ def perform(ledger: Ledger, change: Change, source: str) -> Outcome:
             after = _amended(entry, change)
         case Action.PIN | Action.UNPIN:
             after = entry._replace(pinned=change.action is Action.PIN)
-        case Action.SHARE | Action.UNSHARE:
-            after = entry._replace(shared=change.action is Action.SHARE)
+        case Action.SHARE if entry.scope is Scope.GLOBAL:
+            raise RuleError(f"[{entry.id}] is global, and only a project's entries can be shared.")
+        case Action.SHARE:
+            after = entry._replace(shared=True, vetted=True)
+        case Action.UNSHARE:
+            after = entry._replace(shared=False)
         case _:
             raise RuleError(f"{change.action} is not a change that can be asked for.")
     if after.shared and after.scope is Scope.GLOBAL:
@@ -194,7 +200,7 @@ def _amended(proposal: Entry, change: Change) -> Entry:
         return proposal
     if proposal.action is Action.REMOVE:
         raise RuleError(f"[{proposal.id}] proposes to forget an entry, so it cannot be reworded or moved.")
-    return after._replace(vetted=True)
+    return after._replace(vetted=True, shared=after.shared and after.scope is Scope.PROJECT)
 
 
 def _accept(ledger: Ledger, proposal: Entry, change: Change) -> Outcome:
@@ -225,6 +231,10 @@ def _accept(ledger: Ledger, proposal: Entry, change: Change) -> Outcome:
     except RuleError as error:
         raise RuleError(f"Cannot accept [{proposal.id}]. {error} Reject it instead.") from None
     ledger.drop(Action.ACCEPT, proposal)
+    if proposal.source == TEAM.source:  # the entry follows its file: there, or gone
+        entry = outcome.entry._replace(shared=wanted.shared and proposal.action is not Action.REMOVE)
+        if entry != outcome.entry:
+            return Outcome(Effect.APPLIED, ledger.put(proposal.action, outcome.entry, entry))
     return outcome
 
 

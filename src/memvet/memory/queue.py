@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memvet.memory import guard, tiers
 from memvet.memory.lines import size
 from memvet.memory.workspace import Workspace
-from memvet.model import GUARD_FLAGS, Action, Entry, Kind, Scope, Status, digest
+from memvet.model import GUARD_FLAGS, TEAM, Action, Entry, Kind, Scope, Status, digest
 
 
 class Proposal(NamedTuple):
@@ -75,6 +75,8 @@ def _doubts(workspace: Workspace, row: Entry, about: Entry | None) -> Iterator[s
             yield f"flagged: {guard.explain(flag)}"
     if row.about and not about:
         yield "outdated: its entry is gone"
+    elif about and row.source == TEAM.source and row.basis is None and about.status is Status.ACTIVE:
+        yield f"you and your team have both changed [{about.id}]"
     elif about and about.version != row.basis:
         yield f"outdated: [{about.id}] has changed since" + (
             "" if about.status is Status.ACTIVE else f", and is {about.status}"

@@ -55,6 +55,12 @@ class Projects:
                  SELECT batch, uid, ?, digest, welcome FROM verdicts WHERE project = ? ORDER BY number"""
         self._database.run(sql, to, number)
 
+    def shares(self, number: int) -> bool:
+        """Whether the project has a shared entry, or a proposal from its team."""
+        return bool(
+            self._database.value("SELECT 1 FROM entries WHERE project = ? AND shared LIMIT 1", number)
+        )
+
     def arranged_budget(self, number: int) -> int | None:
         budget: int | None = self._database.value("SELECT budget FROM projects WHERE number = ?", number)
         return budget
