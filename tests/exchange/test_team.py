@@ -154,7 +154,8 @@ def test_two_people_share_reword_disagree_and_unshare(ann, id, clone, home):
     bob("review", EDITOR='sh -c \'cp "$0" "$HOME/seen"\'')
     document = (home / "seen").read_text()
     assert DENO in document
-    assert document.index("\n## later") < document.index(BUN)
+    assert BUN in document
+    assert "reworded by ann" in document
     bob("accept", bob.entry(BUN)["id"])
     assert bob.texts() == [BUN]
 
@@ -398,6 +399,21 @@ def test_after_undoing_an_unshare_sync_puts_the_file_back(ann, id):
     assert (ann.files(), ann.waiting()) == ([PNPM], [])
 
 
+def test_accepting_a_change_does_not_undo_an_unshare(ann, bob, id):
+    ann.reword(PNPM, YARN)
+    ann.push()
+    bob.pull()
+    bob("unshare", id)
+    bob("accept", "--all")
+    bob("sync")
+    assert (bob.texts(), bob.files()) == ([YARN], [])
+
+
+def test_sync_works_from_a_git_hook_of_another_repository(clone, id, project):
+    bob = clone("bob")
+    assert "added by ann" in bob("sync", GIT_DIR=str(project / ".git")).stdout
+
+
 def test_a_file_written_and_renamed_by_hand_stays_one_entry(ann, bob):
     ann.write("how we deploy.md", "Deploy on Mondays")
     ann.push()
@@ -534,6 +550,11 @@ def test_a_folder_that_is_a_link_is_neither_read_nor_written(ann, tmp_path, path
     assert "is a link" in ann("share", ann.change("add", None, PNPM).id, code=1).stderr
     assert "is a link" in ann("sync", code=1).stderr
     assert (list(outside.iterdir()), ann.due()) == ([], False)
+
+
+def test_a_folder_that_links_to_itself_gets_a_message(ann):
+    (ann.folder / ".memvet").symlink_to(".memvet")
+    assert "is a link" in ann("sync", code=1).stderr
 
 
 def test_too_many_files_are_refused(ann, monkeypatch):

@@ -231,10 +231,9 @@ def _accept(ledger: Ledger, proposal: Entry, change: Change) -> Outcome:
     except RuleError as error:
         raise RuleError(f"Cannot accept [{proposal.id}]. {error} Reject it instead.") from None
     ledger.drop(Action.ACCEPT, proposal)
-    if proposal.source == TEAM.source:  # the entry follows its file: there, or gone
-        entry = outcome.entry._replace(shared=wanted.shared and proposal.action is not Action.REMOVE)
-        if entry != outcome.entry:
-            return Outcome(Effect.APPLIED, ledger.put(proposal.action, outcome.entry, entry))
+    if proposal.source == TEAM.source and proposal.action is Action.REMOVE:  # its file is gone
+        private = outcome.entry._replace(shared=False)
+        return Outcome(Effect.APPLIED, ledger.put(Action.REMOVE, outcome.entry, private))
     return outcome
 
 

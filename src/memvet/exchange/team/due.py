@@ -17,16 +17,15 @@ _PATIENCE = 1  # second for each git command; after that the files alone decide
 
 def sync_is_due(workspace: Workspace) -> bool:
     """Call it outside any transaction: when something has changed, it runs git."""
-    # git removes the folder with its last file, and that deletion is news too.
-    if not (workspace.root / FOLDER).exists() and not workspace.store.projects.shares(
-        workspace.project.number
-    ):
-        return False
-    from memvet.store.team import Team
-
+    project = workspace.project.number
     try:
+        # git removes the folder with its last file, and that deletion is news too.
+        if not (workspace.root / FOLDER).exists() and not workspace.store.projects.shares(project):
+            return False
+        from memvet.store.team import Team
+
         stamps = _stamps(workspace)
-        answer = Team(workspace.store.database, workspace.project.number).answer(_tree(workspace), stamps)
+        answer = Team(workspace.store.database, project).answer(_tree(workspace), stamps)
         return _work_out(workspace, stamps) if answer is None else answer
     except (MemvetError, OSError):
         return False  # a sync could do nothing either

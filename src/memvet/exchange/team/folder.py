@@ -17,7 +17,7 @@ class Folder:
         self.files: dict[str, Content] = {}
         self.skipped: dict[str, str] = {}  # why, by name
         for path in self.path.parent, self.path:
-            if path.resolve() != path or (path.exists() and not path.is_dir()):
+            if os.path.realpath(path) != str(path) or (os.path.lexists(path) and not path.is_dir()):
                 raise InputError(
                     f"{path} is a link or a file, and a team's entries need a real folder there. Remove it."
                 )

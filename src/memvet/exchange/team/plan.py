@@ -155,7 +155,7 @@ class Plan:
         # on another branch is not that, and nor is undoing the acceptance of a newer one.
         for event in reversed(self._store.history.of(entry.uid)):
             if event.before and event.after and content_of(event.before) != content_of(event.after):
-                return entry.uid not in self._answered(event.batch)
+                return event.batch > 0 and entry.uid not in self._answered(event.batch)
         return entry.source != TEAM.source
 
     def _answered_in(self, batch: int) -> set[str | None]:

@@ -13,12 +13,12 @@ from memvet.store.team import Arrival, Link, Team
 class Checkout(NamedTuple):
     """Read before the store is locked, since git may be slow."""
 
-    past: Past
     folder: Folder
+    past: Past
 
     @classmethod
     def read(cls, workspace: Workspace, patience: float = 120) -> Self:
-        return cls(read_past(workspace.root, patience), Folder(workspace.root))
+        return cls(Folder(workspace.root), read_past(workspace.root, patience))
 
 
 class State:
@@ -26,7 +26,7 @@ class State:
 
     def __init__(self, workspace: Workspace, checkout: Checkout) -> None:
         self.workspace = workspace
-        self.past, self.folder = checkout
+        self.folder, self.past = checkout
         self.team = Team(workspace.store.database, workspace.project.number)
         self.links = self.team.links()
         self.seen = self.team.arrivals()

@@ -74,8 +74,6 @@ def _take_in(state: State, plan: Plan) -> tuple[Receipt, list[str]]:
         state.meet(name, version, receipt.batch if entry.shared else None)
         if change.action is Action.ADD and entry.scope is Scope.PROJECT:
             state.link(name, Link(entry.uid, version))
-        elif change.action is Action.REPLACE and state.links[name].settled is None:
-            state.link(name, state.links[name]._replace(settled=version))
     return receipt._replace(events=withdrawals.events + receipt.events), repeats
 
 
