@@ -3,12 +3,19 @@ import json
 import pytest
 
 from memvet.errors import InputError
-from memvet.exchange import jsonl
+from memvet.exchange.reading import Reading
 from memvet.memory.writes import apply
 from memvet.model import Action, Change, Kind, agent
 from user import User
 
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+
+
+def read(path):
+    reading = Reading(path.parent, [path])
+    for remark in reading.remarks:
+        raise InputError(remark.text)
+    return reading.found
 
 
 @pytest.fixture
@@ -99,12 +106,12 @@ def test_a_key_that_means_nothing_is_pointed_out(memvet, save):
 
 def test_a_bom_crlf_and_blank_lines_change_nothing_and_only_lf_ends_a_line(save):
     path = save('\ufeff{"text": "One\u2028line"}\r'.encode(), b" \r", b'{"text": "Two"}\r', b"")
-    assert [found.entry.text for found in jsonl.read(path)] == ["One\u2028line", "Two"]
+    assert [found.entry.text for found in read(path)] == ["One\u2028line", "Two"]
 
 
 def test_salience_follows_the_kind_and_times_are_brought_to_utc(save):
     record = {"text": "A", "kind": "identity", "created_at": "2026-03-01 01:30:00.25+02:00", "salience": None}
-    ((_, entry, _, _),) = jsonl.read(save(record))
+    ((_, entry, _, _),) = read(save(record))
     assert (entry.kind, entry.salience, entry.created_at) == (Kind.IDENTITY, 0.75, "2026-02-28T23:30:00Z")
 
 
@@ -136,7 +143,7 @@ def test_salience_follows_the_kind_and_times_are_brought_to_utc(save):
 )
 def test_a_value_of_the_wrong_type_or_range_is_named(save, key, value):
     with pytest.raises(InputError, match=f'line 1: .*"{key}"'):
-        jsonl.read(save({"text": "A note", key: value}))
+        read(save({"text": "A note", key: value}))
 
 
 @pytest.mark.parametrize(
@@ -151,4 +158,4 @@ def test_a_value_of_the_wrong_type_or_range_is_named(save, key, value):
 )
 def test_a_file_of_another_shape_or_encoding_gets_its_cause(save, line, cause):
     with pytest.raises(InputError, match=cause):
-        jsonl.read(save(line))
+        read(save(line))

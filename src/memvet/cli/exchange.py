@@ -1,62 +1,199 @@
 """Entries to and from files."""
 
+import os
+import re
+import shlex
+import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from memvet import views
-from memvet.cli.frame import command, show_json_lines, show_lines, tell
-from memvet.errors import InputError
-from memvet.exchange import importing, jsonl
+from memvet.cli.frame import command, one_of, report, show_exactly, show_json_lines, show_lines, tell
+from memvet.errors import InputError, MemvetError
 from memvet.memory.workspace import Workspace
+from memvet.model import Scope
+
+# `setup` and `--help` load this module too, and need no parser.
+if TYPE_CHECKING:
+    from memvet.exchange.importing import Offer
+    from memvet.exchange.locations import Place
+
+_MANY = 1000  # entries that take long enough to need a progress bar
 
 
 @command("import", writes=True)
-@click.argument(
-    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
-)
+@click.argument("paths", metavar="[PATH...]", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @click.option("--accept", is_flag=True, help="Store the entries with their lineage, without a review.")
 @click.option("--dry-run", is_flag=True, help="Show the entries and change nothing.")
-def import_entries(workspace: Workspace, paths: tuple[Path, ...], accept: bool, dry_run: bool) -> None:
-    """Bring entries into this project from JSON Lines.
+def import_entries(workspace: Workspace, paths: Sequence[Path], accept: bool, dry_run: bool) -> None:
+    """Bring in other tools' memory, or an export.
 
-    Each line is an object with the keys that `memvet export` writes; only "text" is required.
-    The entries wait for `memvet review`. A PATH of - is standard input.
+    Reads instruction and rule files (CLAUDE.md, AGENTS.md, .mdc and the like), the memory of Claude
+    Code, Codex, Gemini CLI, dirge and the MCP memory server, and what `memvet export` writes. The
+    entries wait for `memvet review`, and the files stay as they are.
+
+    PATH is a file, a folder, or - for standard input. Without one, lists what it finds for this
+    project and for you, and asks.
 
     \b
     Example:
-      memvet import notes.jsonl --dry-run
+      memvet import CLAUDE.md --dry-run
     """
-    found = [each for path in paths for each in jsonl.read(path)]
-    if not found:
-        tell("There are no entries in that input. Nothing changed.")
+    if not paths:
+        from memvet.exchange.importing import offers
+
+        if not (found := offers(workspace)):
+            tell("Found nothing new to import, for this project or for you. To import a file, name it.")
+        paths = _choose(workspace, found, os.isatty(0))
+    if paths:
+        _import(workspace, paths, accept=accept, rehearse=dry_run)
+
+
+def offer_import(workspace: Workspace, may_ask: bool) -> None:
+    """A step of `memvet setup`: the import, then a review. Whatever goes wrong, setup goes on."""
+    from memvet.editing.workflow import review
+    from memvet.exchange.importing import offers
+
+    def ask(question: str, default: bool) -> bool:
+        return click.confirm(question, default, err=True)
+
+    if not (paths := _choose(workspace, offers(workspace), may_ask)):
         return
+    try:
+        _import(workspace, paths, accept=False, rehearse=False)
+    except MemvetError as error:
+        tell(str(error))
+    try:
+        if workspace.proposals() and ask("Review them now, in your editor?", True):
+            report(review(workspace, ask=ask, tell=tell))
+    except MemvetError as error:
+        tell(str(error))
+
+
+def _import(workspace: Workspace, paths: Sequence[Path], *, accept: bool, rehearse: bool) -> None:
+    from memvet.exchange.importing import bring_in
+    from memvet.exchange.reading import Reading
+
+    reading = Reading(workspace.root, paths)
+    found, problems = reading.found, [remark.text for remark in reading.remarks if remark.failed]
+    for remark in reading.remarks:
+        if not remark.failed:
+            tell(remark.text)
     if unread := sorted({key for each in found for key in each.unread}):
         tell(f"Ignored keys that memvet does not know: {', '.join(unread):.200}")
-    receipt, refusals = importing.bring_in(workspace, found, accept=accept, rehearse=dry_run)
-    show_lines(views.imported(receipt, rehearsed=dry_run))
-    if refusals:
-        lines = views.count(len(refusals), "entry was", "entries were")
-        raise InputError(
-            "\n  ".join(
-                [
-                    f"{lines} left out. Correct the file and import it again; nothing is added twice.",
-                    *refusals,
-                ]
-            )
-        )
+    if not found:
+        if problems:
+            raise InputError("\n".join(problems))
+        tell("There are no entries in that input. Nothing changed.")
+        return
+    label = f"{'Trying' if rehearse else 'Importing'} {views.count(len(found), 'entry', 'entries')}"
+    with click.progressbar(length=len(found), label=label, file=sys.stderr, hidden=len(found) < _MANY) as bar:
+
+        def advance(done: int) -> None:
+            if done - bar.pos >= 100 or done == len(found):
+                bar.update(done - bar.pos)
+
+        receipt, refusals = bring_in(workspace, found, accept=accept, rehearse=rehearse, progress=advance)
+    show_lines(views.imported(receipt, rehearsed=rehearse))
+    _mention_loaders(workspace, reading.loaded)
+    if accept and not rehearse and sys.stderr.isatty():
+        from memvet.cli.indexing import embed
+
+        embed(workspace)
+    if problems or refusals:
+        head = "These were left out. Correct them and import again; nothing is added twice."
+        raise InputError("\n  ".join([head, *problems, *refusals]))
+
+
+def _mention_loaders(workspace: Workspace, places: Sequence["Place"]) -> None:
+    groups: dict[tuple[str, bool], dict[str, None]] = {}
+    for place in places:
+        groups.setdefault((place.loader, place.built_in), {})[_shown(workspace, place.path)] = None
+    for (loader, built_in), (first, *more) in groups.items():
+        files = f"{first} and {views.count(len(more), 'more file')}" if more else first
+        until = "its own memory is turned off" if built_in else "you take the text out"
+        tell(f"{loader} will go on loading {files} until {until}, whatever you decide in memvet.")
+
+
+def _shown(workspace: Workspace, path: Path) -> str:
+    if path.is_relative_to(workspace.root):
+        return os.path.relpath(path)
+    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
+
+
+def _choose(workspace: Workspace, offers: Sequence["Offer"], may_ask: bool) -> list[Path]:
+    """List the offers, and give the paths that the human picks."""
+    for offer in offers:
+        if offer.failure:
+            tell(offer.failure)
+    if not (offers := [offer for offer in offers if offer.new]):
+        return []
+    rows = []
+    for number, offer in enumerate(offers, start=1):
+        notes = [views.count(offer.new, "entry", "entries")]
+        notes += ["global"] * (offer.place.scope is Scope.GLOBAL and not offer.place.built_in)
+        notes += ["loaded anyway"] * (not offer.selected)
+        box = f"  {number:>2} [{'x' if offer.selected else ' '}]" if may_ask else " "
+        rows.append(f"{box} {_shown(workspace, offer.place.path)}  ({', '.join(notes)})")
+    show_lines(["Found memory that can be imported:", *rows])
+    if not all(offer.selected for offer in offers):
+        show_lines(["What an agent loads anyway would reach it twice, unless you then empty the file."])
+    if not may_ask:
+        example = next((offer for offer in offers if offer.selected), offers[0]).place.path
+        name = _shown(workspace, example)
+        quoted = f"~/{shlex.quote(name[2:])}" if name.startswith("~/") else shlex.quote(name)
+        show_lines([f"To choose, run `memvet import` in a terminal. Or name a path: memvet import {quoted}"])
+        return []
+    default = " ".join(str(number) for number, offer in enumerate(offers, start=1) if offer.selected)
+    numbers = click.prompt(
+        "Import which? Give numbers, all or none",
+        default or "none",
+        value_proc=lambda answer: _numbers(answer, len(offers)),
+        err=True,
+    )
+    return [offers[number - 1].place.path for number in numbers]
+
+
+def _numbers(answer: str, most: int) -> list[int]:
+    answer = answer.strip().lower()
+    if answer in ("none", "no", "n"):
+        return []
+    numbers: set[int] = set()
+    for word in (f"1-{most}" if answer in ("all", "a") else answer).replace(",", " ").split():
+        span = re.fullmatch(r"(\d{1,6})(?:-(\d{1,6}))?", word)
+        if not span or not 1 <= int(span[1]) <= int(span[2] or span[1]) <= most:
+            raise click.UsageError(f"Give numbers from 1 to {most}, as in `1 3-4`, or all, or none.")
+        numbers.update(range(int(span[1]), int(span[2] or span[1]) + 1))
+    return sorted(numbers)
 
 
 @command(writes=False)
+@click.option("--format", "form", type=one_of(["jsonl", "markdown"]), default="jsonl", show_default=True)
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
-def export(workspace: Workspace) -> None:
-    """Print every entry here, with its history, as JSON Lines.
+def export(workspace: Workspace, form: str) -> None:
+    """Print the entries here, as JSON Lines or Markdown.
 
-    That is this project's entries and the global ones, of any status. `memvet import --accept`
-    reads them back.
+    JSON Lines holds this project's entries and the global ones, of any status, with their history.
+    Markdown holds the texts of the active ones, to paste into an AGENTS.md. `memvet import --accept`
+    reads either back.
 
     \b
     Example:
       memvet export > memory.jsonl
     """
-    show_json_lines(jsonl.export(workspace))
+    if form == "jsonl":
+        from memvet.exchange import jsonl
+
+        show_json_lines(jsonl.export(workspace))
+        return
+    from memvet.exchange import markdown
+
+    if not (text := markdown.export(workspace)):
+        tell("There are no active entries here.")
+    elif sys.stdout.isatty():
+        show_lines([text.rstrip()])
+    else:
+        show_exactly(text)

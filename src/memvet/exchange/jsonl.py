@@ -1,15 +1,18 @@
 """memvet's own format: JSON Lines, one entry to a line, with its history."""
 
 import json
-from collections.abc import Iterator
-from pathlib import Path
+import re
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from memvet.errors import InputError
 from memvet.exchange import fields
-from memvet.exchange.importing import Found
+from memvet.exchange.source import Finding, Found, Source
 from memvet.memory.workspace import Workspace
 from memvet.model import Action
 from memvet.views import public_event
+
+_Read = TypeVar("_Read")
 
 
 def export(workspace: Workspace) -> Iterator[str]:
@@ -25,30 +28,32 @@ def export(workspace: Workspace) -> Iterator[str]:
         yield json.dumps({**entry.public(), "history": history}, ensure_ascii=False)
 
 
-def read(path: Path) -> list[Found]:
-    """Every entry in a file, or in standard input for `-`. A broken line stops it all."""
-    piped = str(path) == "-"
-    with open(0, "rb", closefd=False) if piped else path.open("rb") as file:
-        data = file.read()
-    found = []
-    for number, line in enumerate(data.split(b"\n"), start=1):
-        where = f"{'standard input' if piped else path}, line {number}"
+def recognises(source: Source) -> bool:
+    if re.match(r'\s*\[?\{[ \t]*"', source.text):
+        return True
+    # A broken line should get its error, and not be taken for a note.
+    named = source.path.suffix.lower() in (".jsonl", ".ndjson", ".json")
+    return named and bool(re.search(r"(?m)^[ \t]*[{\[]", source.text))
+
+
+def read(source: Source) -> Iterator[Finding]:
+    def convert(record: dict[str, object]) -> Found:
+        entry = fields.entry(record)
+        # An exported entry has an origin already.
+        file = entry.file if entry.uid else entry.file or source.name
+        return Found("", entry._replace(file=file), fields.history(record), fields.unread(record))
+
+    return (found._replace(where=source.at(line)) for line, found in records(source, convert))
+
+
+def records(source: Source, convert: Callable[[dict[str, object]], _Read]) -> Iterator[tuple[int, _Read]]:
+    """Each line's number, and what `convert` makes of its object. A broken line stops it all."""
+    for number, line in enumerate(source.text.split("\n"), start=1):
         try:
-            if text := _decode(line).strip():
-                record = _parse(text)
-                found.append(
-                    Found(where, fields.entry(record), fields.history(record), fields.unread(record))
-                )
+            if text := line.removeprefix("\ufeff").strip():
+                yield number, convert(_parse(text))
         except InputError as error:
-            raise InputError(f"{where}: {error} Nothing was imported.") from None
-    return found
-
-
-def _decode(line: bytes) -> str:
-    try:
-        return line.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("This is not UTF-8. Save the file as UTF-8.") from None
+            raise InputError(f"{source.at(number)}: {error}") from None
 
 
 def _parse(text: str) -> dict[str, object]:

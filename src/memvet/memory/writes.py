@@ -1,6 +1,6 @@
 """The one write path. Every change from every interface is applied here, in one transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from memvet.errors import Problem, RefusedError, RuleError
 from memvet.memory.adoption import adopt
@@ -10,12 +10,19 @@ from memvet.memory.operations import keep_one_overview, perform
 from memvet.memory.workspace import Workspace
 from memvet.model import HUMAN, Action, Author, Change, Outcome, Receipt, Role, Status, Tier
 
+Progress = Callable[[int], None]  # is told how many changes have been carried out
+
 # A batch is judged by its end state, so what frees a text runs before what might take it.
 _FIRST = {Action.REMOVE: 0, Action.REJECT: 0, Action.AMEND: 1, Action.REPLACE: 1, Action.ACCEPT: 2}
 
 
 def apply(
-    workspace: Workspace, changes: Sequence[Change], author: Author = HUMAN, *, rehearse: bool = False
+    workspace: Workspace,
+    changes: Sequence[Change],
+    author: Author = HUMAN,
+    *,
+    rehearse: bool = False,
+    progress: Progress | None = None,
 ) -> Receipt:
     """Apply all of the changes, or raise RefusedError, which names each that is in the way.
 
@@ -31,6 +38,8 @@ def apply(
                 outcomes[position] = _carry_out(ledger, change)
             except RuleError as error:
                 problems.append(Problem(position, str(error)))
+            if progress:
+                progress(len(outcomes) + len(problems))
         keep_one_overview(ledger)
         problems += [Problem(position, message) for position, message, _ in ledger.breaches()]
         if problems:
@@ -42,7 +51,12 @@ def apply(
 
 
 def apply_valid(
-    workspace: Workspace, changes: Sequence[Change], author: Author = HUMAN, *, rehearse: bool = False
+    workspace: Workspace,
+    changes: Sequence[Change],
+    author: Author = HUMAN,
+    *,
+    rehearse: bool = False,
+    progress: Progress | None = None,
 ) -> tuple[Receipt, list[Problem]]:
     """Apply, as one batch, all but the changes that are refused. The receipt has no outcome for those."""
     positions = list(range(len(changes)))
@@ -50,7 +64,7 @@ def apply_valid(
     while True:
         try:
             remaining = [changes[position] for position in positions]
-            return apply(workspace, remaining, author, rehearse=rehearse), sorted(problems)
+            return apply(workspace, remaining, author, rehearse=rehearse, progress=progress), sorted(problems)
         except RefusedError as error:
             refused = {positions[index]: message for index, message in error.problems}
             problems += map(Problem._make, refused.items())

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from memvet.model import (
     Action,
@@ -51,8 +52,14 @@ def imported(receipt: Receipt, rehearsed: bool) -> list[str]:
     lines = [f"{count(number, 'entry', 'entries')} {fate}." for fate, number in numbers.items() if number]
     if rehearsed:
         # The real import may give other ids.
-        shown = list(rows((entry._replace(id="") for entry in new), placed=True))
-        return paragraphs(shown, ["A dry run, so nothing changed. It would end with:", *lines])
+        shown = [
+            [
+                *([f"From {file}"] if file else []),
+                *rows((entry._replace(id="") for entry in group), placed=True),
+            ]
+            for file, group in groupby(new, lambda entry: entry.file and " ".join(entry.file.split()))
+        ]
+        return paragraphs(*shown, ["A dry run, so nothing changed. It would end with:", *lines])
     return [*lines, *aftermath(receipt)]
 
 

@@ -1,0 +1,1 @@
+"""Markdown that people wrote, as passages that stand alone. These modules are pure."""
