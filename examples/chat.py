@@ -2,7 +2,7 @@
 
     OPENAI_BASE_URL=http://localhost:11434/v1 OPENAI_API_KEY=none python examples/chat.py MODEL
 
-Type /memory, /memory edit, /memory review, /memory reload, /edit or /quit.
+Type /memory, /memory edit, /memory review, /memory reload, /learn, /edit or /quit.
 """
 
 import argparse
@@ -38,6 +38,14 @@ def answer(client, model, memory, messages):
     return f"(stopped after {MAX_STEPS} steps)"
 
 
+def learn(memory, messages):
+    """Have the model that `memvet config` names for learning read the conversation so far."""
+    try:
+        return memory.learn(messages)
+    except memvet.MemvetError as error:
+        return str(error)
+
+
 def chat(client, model, memory):
     messages = []
     while True:
@@ -48,6 +56,9 @@ def chat(client, model, memory):
             return
         if line.split()[:1] == ["/memory"]:
             print(memory.command(line, ask=ask))
+            continue
+        if line == "/learn":
+            print(learn(memory, messages))
             continue
         if line == "/edit":
             line = (memvet.edit_text("") or "").strip()

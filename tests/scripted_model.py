@@ -8,13 +8,20 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @contextmanager
 def scripted_model(*answers):
-    """Yields the URL and the requests so far. An answer is a text, or the arguments of a `memory` call."""
+    """Yields the URL and the requests so far.
+
+    An answer is a text, the arguments of a `memory` call, or an HTTP error's status.
+    """
     requests, remaining = [], iter(answers)
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            requests.append(body | {"authorization": self.headers["Authorization"]})
             answer = next(remaining)
+            if isinstance(answer, int):
+                self.send_error(answer)
+                return
             message = {"role": "assistant", "content": answer}
             if isinstance(answer, dict):
                 function = {"name": "memory", "arguments": json.dumps(answer)}

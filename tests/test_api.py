@@ -4,6 +4,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from learning.stage import Model, add, append, settle, user
 from memvet import Memory
 from scripted_model import scripted_model
 
@@ -43,11 +44,26 @@ def test_threads_can_share_one_memory(memvet):
     assert len(memvet.texts()) == 40
 
 
+def test_the_passes_run_now_or_in_the_background(memvet, configure, store_folder, tmp_path):
+    model = Model(tmp_path / "model")
+    configure("learn.command", model.command)
+    model.says(add("Be brief"), add("Use tabs"))
+    with Memory() as memory:
+        messages = [user(memory.prompt() + "Be brief")]
+        assert "Be brief" in memory.learn(messages)
+        memory.learn([*messages, user("Thanks")])
+        assert '"role": "user", "content": "Be brief"' not in model.prompts[1]
+        assert memory.curate() == "Nothing to tidy."
+        memory.end_turn(append(tmp_path / "chat.jsonl", user("Use tabs")))
+    settle(store_folder)
+    assert memvet.texts() == ["Be brief", "Use tabs"]
+
+
 def test_the_example_chat_remembers_and_composes_in_the_editor(memvet):
     memvet("add", "Be brief")
     with scripted_model({"action": "add", "content": "Use pnpm"}, "Noted.", "Hello.") as (url, requests):
         env = os.environ | {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none", "EDITOR": "echo composed >"}
-        typed = "we use pnpm\n/memory\n/edit\n/quit\n"
+        typed = "we use pnpm\n/memory\n/learn\n/edit\n/quit\n"
         chat = subprocess.run(
             [sys.executable, CHAT, "model"],
             input=typed,
@@ -57,7 +73,9 @@ def test_the_example_chat_remembers_and_composes_in_the_editor(memvet):
             start_new_session=True,
         )
     assert chat.returncode == 0, chat.stderr
-    assert all(said in chat.stdout for said in ("Noted.", "chat saved", "Project memory", "Hello."))
+    assert all(
+        said in chat.stdout for said in ("Noted.", "chat saved", "Project memory", "No model is", "Hello.")
+    )
     assert "Be brief" in requests[0]["messages"][0]["content"]
     assert requests[1]["messages"][-1]["content"].startswith("Saved as")
     assert requests[2]["messages"][0] == requests[0]["messages"][0]

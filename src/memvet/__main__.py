@@ -15,6 +15,10 @@ def main() -> None:
             _hook(agent, None)
         case ["hook", agent, "--home", home] if agent in NAMES:
             _hook(agent, Path(home))
+        case ["worker", home, folder, *turn]:
+            from memvet.learning import worker
+
+            worker.run(Path(home), Path(folder), turn)
         case _:
             from memvet.cli import cli
 

@@ -2,9 +2,10 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import RLock
 from typing import Any, Self
 
@@ -12,6 +13,8 @@ from memvet import notice, tool, views
 from memvet.conversation import Conversation
 from memvet.editing import workflow
 from memvet.errors import MemvetError
+from memvet.files import write_atomically
+from memvet.learning import schedule
 from memvet.memory.escaping import visible
 from memvet.memory.workspace import Workspace
 from memvet.model import agent
@@ -41,6 +44,7 @@ class Memory:
         self._conversation = Conversation(self._workspace, None)
         self._block = ""
         self._lock = RLock()
+        self._scratch: TemporaryDirectory[str] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -51,6 +55,8 @@ class Memory:
     def close(self) -> None:
         with self._lock:
             self._workspace.store.close()
+            if self._scratch:
+                self._scratch.cleanup()
 
     def prompt(self) -> str:
         """The block for the system prompt. It stays the same until `reload`, so the prompt cache holds."""
@@ -112,6 +118,50 @@ class Memory:
             except MemvetError as error:
                 said.append(str(error))
         return visible("\n".join(said))
+
+    def end_turn(self, transcript: str | os.PathLike[str]) -> None:
+        """Leave a conversation's JSON Lines file to the background worker, and return at once."""
+        with self._lock:
+            self._workspace.refresh()
+            if self._workspace.settings.enabled:
+                schedule.turn_ended(self._workspace, str(Path(transcript).absolute()))
+
+    def learn(
+        self, conversation: str | os.PathLike[str] | Iterable[Mapping[str, Any]], *, dry_run: bool = False
+    ) -> str:
+        """Run the review and the expectation pass now, on what is new in a transcript or a list of messages.
+
+        The result is for the human alone.
+        """
+        from memvet.learning import on_demand
+
+        path = self._as_file(conversation)
+        with self._apart() as workspace:
+            lines = on_demand.learn(workspace, [path], rehearse=dry_run, progress=lambda message: None)
+            return visible("\n".join(lines))
+
+    def curate(self) -> str:
+        """Run the curator now. The result is for the human alone."""
+        from memvet.learning import on_demand
+
+        with self._apart() as workspace:
+            return visible("\n".join(on_demand.curate(workspace, progress=lambda message: None)))
+
+    def _apart(self) -> Workspace:
+        """A connection of its own for a long job, so that other threads need not wait."""
+        return Workspace.open(self._workspace.folder, self._workspace.home)
+
+    def _as_file(self, conversation: str | os.PathLike[str] | Iterable[Mapping[str, Any]]) -> Path:
+        """Messages always go to one file, so that a longer list is read on from the shorter one's end."""
+        if isinstance(conversation, str | os.PathLike):
+            return Path(conversation)
+        with self._lock:
+            self._scratch = self._scratch or TemporaryDirectory(prefix="memvet-")
+            path = Path(self._scratch.name, "messages.jsonl")
+            write_atomically(
+                path, "".join(json.dumps(dict(each), default=str) + "\n" for each in conversation)
+            )
+        return path
 
     def _run(
         self, words: list[str], ask: Callable[[str, bool], bool] | None, tell: Callable[[str], None]

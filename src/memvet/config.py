@@ -8,10 +8,12 @@ enabled = false
 """
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from memvet import learner_run
 from memvet.errors import ConfigError
 from memvet.model import Scope
 
@@ -25,6 +27,19 @@ KEYS = {
     "memory.project_budget": "bytes of the prompt for this project's entries",
     "memory.global_budget": "bytes of the prompt for global entries",
     "search.model": "a folder that holds the embedding model, or none to search by words alone",
+    "learn.agent": "learn through this agent: claude, codex, gemini or opencode",
+    "learn.endpoint": "or through this OpenAI-compatible URL",
+    "learn.command": "or through this shell command: prompt on stdin, reply on stdout",
+    "learn.model": "the endpoint's model, or one for the agent in place of its usual",
+    "learn.api_key_env": "the environment variable that holds the endpoint's key",
+    "learn.timeout": "seconds that the model may take to reply",
+}
+AGENTS = ("claude", "codex", "gemini", "opencode")
+_WAYS = ("learn.agent", "learn.endpoint", "learn.command")  # to reach a model
+_FORMS = {
+    "learn.agent": ("|".join(AGENTS), f"one of {', '.join(AGENTS)}"),
+    "learn.endpoint": (r"https?://[^\s/@]+(/\S*)?", "a URL with no password, as http://localhost:11434/v1"),
+    "learn.api_key_env": (r"[A-Z_][A-Z\d_]*|[a-z_]+", "the name of a variable, as OPENAI_API_KEY, not a key"),
 }
 _USER_WIDE = {"memory.global_budget", "search.model"}
 
@@ -38,6 +53,17 @@ class Settings(NamedTuple):
     project_budget: int = 5000
     global_budget: int = 1500
     search_model: str = ""
+    learn_agent: str = ""
+    learn_endpoint: str = ""
+    learn_command: str = ""
+    learn_model: str = ""
+    learn_api_key_env: str = ""
+    learn_timeout: int = 300
+
+    @property
+    def learns(self) -> bool:
+        """Whether the user has chosen a model to review conversations here."""
+        return self.enabled and any(map(self.get, _WAYS))
 
     def get(self, key: str) -> Value:
         value: Value = getattr(self, _field(key))
@@ -57,6 +83,12 @@ def home_folder(given: Path | None = None) -> Path:
 
 
 def load_settings(home: Path, project: str | None = None) -> Settings:
+    settings = _load(home, project)
+    # Here, so that neither a hook nor the tool gives the learner's model a way to read or write memory.
+    return settings._replace(enabled=False) if learner_run.is_inside(home) else settings
+
+
+def _load(home: Path, project: str | None) -> Settings:
     path = home / "config.toml"
     if not path.exists():
         return Settings()
@@ -129,8 +161,16 @@ def _settings(document: dict[str, Any], project: str | None) -> Settings:
     own = dict(_flat(projects.get(project, {})))
     for key in _USER_WIDE & own.keys():
         raise ConfigError(f"{key} holds for every project, so it cannot be set for one.")
-    values = {_field(key): _check(key, value) for key, value in [*_flat(document), *own.items()]}
-    settings = Settings(**values)
+    general = {key: _check(key, value) for key, value in _flat(document)}
+    if not own.keys().isdisjoint(_WAYS):  # a project's own way must not get the other's model or key
+        general = {key: general[key] for key in general.keys() - {*_WAYS, "learn.model", "learn.api_key_env"}}
+    values = general | {key: _check(key, value) for key, value in own.items()}
+    settings = Settings(**{_field(key): value for key, value in values.items()})
+    if len(ways := [key for key in values if key in _WAYS and values[key]]) > 1:
+        raise ConfigError(
+            f"{ways[0]} and {ways[1]} are two ways to reach a model, and only one can be in force. "
+            f"Take one out first, as with `memvet config{' --project' * (ways[0] in own)} --unset {ways[0]}`."
+        )
     if settings.project_budget + settings.global_budget > MAX_BUDGETS:
         raise ConfigError(
             f"memory.project_budget ({settings.project_budget}) and memory.global_budget "
@@ -168,6 +208,10 @@ def _check(key: str, value: Any) -> Any:
     expected = type(Settings().get(key))
     valid = type(value) is expected and not (isinstance(value, int) and value < 0)
     wanted = {bool: "true or false", int: "a number of bytes", str: "text"}[expected]
+    if key in _FORMS and valid and value and not re.fullmatch(_FORMS[key][0], value):
+        raise ConfigError(f"{key} must be {_FORMS[key][1]}.")  # the value may be a secret
+    if key == "learn.timeout":
+        valid, wanted = valid and 0 < value <= 86400, "a number of seconds, from 1 to 86400"
     if key == "memory.confirm_writes":
         valid, wanted = valid or value == "all", 'true, false or "all"'
     if not valid:

@@ -5,12 +5,13 @@ import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
-from memvet import notice
+from memvet import learner_run, notice
 from memvet.config import home_folder
 from memvet.conversation import Conversation, tracked
 from memvet.errors import MemvetError
 from memvet.hosts import host
 from memvet.hosts.events import HookEvent, Moment, Reply
+from memvet.learning import schedule
 from memvet.memory.workspace import Workspace
 from memvet.model import Entry
 from memvet.store import Store
@@ -30,13 +31,17 @@ def run(agent: str, home: Path | None) -> None:
 
 
 def _reply(agent: str, event: HookEvent, home: Path) -> Reply:
-    if event.moment is Moment.TURN_END:
+    if Path(event.folder).name == learner_run.FOLDER or event.prompt.startswith(learner_run.OPENING):
         return Reply()
     try:
         with closing(Store(home, _PATIENCE)) as store:
             folder = _folder(store, agent, event)
             workspace = Workspace(folder, home, store) if folder else None
             if not workspace or not workspace.settings.enabled:
+                return Reply()
+            if event.moment is Moment.TURN_END:
+                if not event.subagent:
+                    schedule.turn_ended(workspace, event.transcript, event.thread, event.session)
                 return Reply()
             if not event.session:  # nothing to know it by later
                 started = event.moment is Moment.START
@@ -47,8 +52,13 @@ def _reply(agent: str, event: HookEvent, home: Path) -> Reply:
                 Conversation(workspace, store.conversations.get(key)).recall(event.prompt) if asked else []
             )
             with tracked(workspace, key) as conversation:
-                return _tell(conversation, event, recalled)
+                reply = _tell(conversation, event, recalled)
+            if event.moment in (Moment.START, Moment.RESUME) and not event.subagent:
+                schedule.conversation_started(workspace, event.session)
+            return reply
     except (MemvetError, OSError) as error:
+        if event.moment is Moment.TURN_END:
+            return Reply()
         return Reply(notice=notice.worded(f"no memory for this turn. {error} `memvet doctor` says more."))
 
 

@@ -4,12 +4,14 @@ from memvet.memory.escaping import visible
 from memvet.memory.lines import opening
 from memvet.memory.workspace import Workspace
 from memvet.model import Status
+from memvet.store.learning import Learning
 
 _OPENING = 40
+_TRIES = 3  # one of them may still be under way
 
 
 def notice(workspace: Workspace) -> str:
-    return worded(*filter(None, (_waiting(workspace), _unasked(workspace))))
+    return worded(*filter(None, (_waiting(workspace), _unasked(workspace), _failing(workspace))))
 
 
 def worded(*parts: str) -> str:
@@ -30,3 +32,11 @@ def _unasked(workspace: Workspace) -> str:
     more = f", and {count - 1:,} more changed" if count > 1 else ""
     words = opening(newest.entry.text, _OPENING)
     return f'{newest.source} {verb} [{newest.entry.id}] "{words}"{more}: see `memvet list`'
+
+
+def _failing(workspace: Workspace) -> str:
+    if not workspace.settings.learns:
+        return ""
+    waiting = Learning(workspace.store.database).waiting(workspace.project.number)
+    failing = sum(transcript.tries for transcript in waiting) >= _TRIES
+    return "learning keeps failing: run `memvet doctor`" if failing else ""

@@ -8,6 +8,7 @@ import pytest
 
 from agents.runners import AGENTS, PROGRAMS
 from agents.scripted_model import ScriptedModel
+from learning.stage import settle
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -19,10 +20,11 @@ def offline():
 
 
 @pytest.fixture
-def model():
+def model(store_folder):
     with ScriptedModel() as server:
         threading.Thread(target=server.serve_forever, args=[0.02]).start()
         yield server
+        settle(store_folder)
         server.shutdown()
 
 

@@ -5,6 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import pexpect
 import tomlkit
 
 from agents.wire import Call
@@ -17,6 +18,7 @@ class Agent:
 
     name: str
     transcript_pattern: str
+    ready: str  # what its screen shows once it takes a prompt
 
     def __init__(self, model, home, project):
         self.model, self.home, self.project = model, home, project
@@ -33,12 +35,36 @@ class Agent:
         assert not self.model.replies, self.output
         return self.model.requests[start:]
 
+    def type(self, prompt, until):
+        """Open the agent's own screen, type a prompt, and leave once `until` holds."""
+        environment = self.whole_environment() | {"TERM": "xterm-256color"}
+        screen = pexpect.spawn(
+            str(PROGRAMS / self.name), self.trust(), cwd=self.project, env=environment, dimensions=(40, 120)
+        )
+        with screen:
+            screen.expect(self.ready, timeout=120)
+            for keys in "", prompt, "\r":  # keys that come at once are taken for a paste
+                screen.send(keys)
+                screen.expect(pexpect.TIMEOUT, timeout=1.5)
+            for _ in range(400):
+                screen.expect(pexpect.TIMEOUT, timeout=0.3)
+                if until():
+                    return
+            raise AssertionError(screen.before[-3000:])
+
+    def trust(self):
+        """Answer what the screen would ask at first. Gives the arguments to open it with."""
+        return []
+
+    def whole_environment(self):
+        """Without MEMVET_HOME, as in a user's shell: setup's commands have to name the store."""
+        return {key: value for key, value in os.environ.items() if key != "MEMVET_HOME"} | self.environment
+
     def run(self, *arguments):
         result = subprocess.run(
             [PROGRAMS / self.name, *arguments],
             cwd=self.project,
-            # Without MEMVET_HOME, as in a user's shell: setup's commands have to name the store.
-            env={key: value for key, value in os.environ.items() if key != "MEMVET_HOME"} | self.environment,
+            env=self.whole_environment(),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -61,6 +87,16 @@ class Claude(Agent):
     name = "claude"
     transcript_pattern = ".claude/projects/*/*.jsonl"
     tool = "mcp__memvet__memory"
+    ready = "Claude"
+
+    def trust(self):
+        answers = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": ["scripted"]},
+            "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
+        }
+        self.write(".claude.json", json.dumps(json.loads((self.home / ".claude.json").read_text()) | answers))
+        return []
 
     def configure(self, url):
         return {
@@ -90,6 +126,12 @@ class Codex(Agent):
     name = "codex"
     transcript_pattern = ".codex/sessions/*/*/*/*.jsonl"
     tool = "mcp__memvet__memory"
+    ready = "gpt-"
+
+    def trust(self):
+        with (self.home / ".codex/config.toml").open("a") as settings:
+            settings.write(f'\n[projects."{self.project}"]\ntrust_level = "trusted"\n')
+        return ["--no-daemon", "--dangerously-bypass-hook-trust"]
 
     def configure(self, url):
         provider = {"name": "scripted", "base_url": f"{url}/v1", "wire_api": "responses"}
@@ -128,6 +170,7 @@ class Gemini(Agent):
     name = "gemini"
     transcript_pattern = ".gemini/tmp/*/chats/*.jsonl"
     tool = "mcp_memvet_memory"
+    ready = "Type your message"
 
     def configure(self, url):
         settings = {
@@ -161,6 +204,7 @@ class Opencode(Agent):
     name = "opencode"
     transcript_pattern = ".local/share/opencode/opencode.db"
     tool = "memvet_memory"
+    ready = "Ask anything"
 
     def configure(self, url):
         options = {"baseURL": f"{url}/v1"}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from agents.wire import STREAMS
+from memvet.learner_run import OPENING
 
 
 class Request(NamedTuple):
@@ -33,6 +34,7 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
+        self.review = '{"changes": []}'  # the answer to the learner
         self.script()
 
     def script(self, *replies, cue=""):
@@ -40,6 +42,8 @@ class ScriptedModel(ThreadingHTTPServer):
 
     def answer(self, request):
         self.requests.append(request)
+        if OPENING in request.text:
+            return self.review
         return self.replies.pop(0) if self.replies and self.cue in request.text else "Done."
 
 

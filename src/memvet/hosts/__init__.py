@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, Protocol
 
+from memvet.config import AGENTS
 from memvet.hosts.events import HookEvent, Reply
 from memvet.hosts.wiring import Commands, Wiring
 
-NAMES = ("claude", "codex", "gemini", "opencode")
+NAMES = AGENTS
 
 
 class Host(Protocol):

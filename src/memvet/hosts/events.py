@@ -22,6 +22,7 @@ class HookEvent(NamedTuple):
     folder: str
     transcript: str
     prompt: str
+    thread: str = ""  # which conversation, where the transcript's file holds many
 
 
 class Reply(NamedTuple):

@@ -3,6 +3,8 @@ import { execFile } from "node:child_process";
 
 const [PROGRAM, ...ARGUMENTS] = ["memvet", "hook", "opencode"];
 const LIMITS = { timeout: 5000, killSignal: "SIGKILL", windowsHide: true };
+// opencode's record of a prompt does not say whether a person typed it, so the plugin adds that.
+const ON_SCREEN = /[\\/]tui[\\/]/.test(process.argv[1] ?? "");
 
 // The reply is empty when the program is gone, fails, or takes too long.
 const callHook = (payload) =>
@@ -58,10 +60,17 @@ export const Memvet = async ({ client, directory }) => {
   }
 
   return {
+    // A slash command's prompt comes from a file, and can hold a program's output.
+    "command.execute.before": quietly(({ sessionID }) => (open(sessionID).expanding = true)),
+
     "chat.message": quietly(async ({ sessionID }, { message, parts }) => {
       const session = open(sessionID);
       session.inTurn = true;
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
+      if (ON_SCREEN && !session.expanding) {
+        for (const part of typed) part.metadata = { ...part.metadata, memvet: { typed: true } };
+      }
+      session.expanding = false;
       const prompt = typed.map((part) => part.text).join("\n");
       const { update } = await send(session, { hook_event_name: "UserPromptSubmit", prompt });
       if (!update) return;

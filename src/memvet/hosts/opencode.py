@@ -1,6 +1,7 @@
 """opencode. Its hooks are JavaScript, so a plugin passes them on in the shape that the others use."""
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,12 @@ EVENTS = {"SessionStart": Moment.START, "UserPromptSubmit": Moment.PROMPT, "Stop
 
 
 def read_event(payload: Mapping[str, Any]) -> HookEvent | None:
-    return read_shared(payload, EVENTS)
+    event = read_shared(payload, EVENTS)
+    if event is None or event.moment is not Moment.TURN_END:
+        return event
+    folder = folder_from("XDG_DATA_HOME", ".local/share") / "opencode"
+    database = folder / (os.environ.get("OPENCODE_DB") or "opencode.db")
+    return event._replace(transcript=event.transcript or str(database), thread=event.session)
 
 
 def write_reply(event: HookEvent, reply: Reply) -> dict[str, object]:

@@ -15,11 +15,15 @@ def count_use(workspace: Workspace, entry: Entry) -> None:
     revise(workspace, [entry.uid], used)
 
 
-def count_outcome(workspace: Workspace, entry: Entry, *, success: bool) -> None:
+def count_outcome(workspace: Workspace, entry: Entry, *, success: bool, overturns: bool = False) -> None:
+    """With `overturns`, it takes the place of the opposite outcome, which was counted earlier."""
+
     def marked(entry: Entry) -> Entry:
-        if success:
-            return entry._replace(success_count=entry.success_count + 1)
-        return entry._replace(failure_count=entry.failure_count + 1)
+        successes, failures = (1, -overturns) if success else (-overturns, 1)
+        return entry._replace(
+            success_count=max(0, entry.success_count + successes),
+            failure_count=max(0, entry.failure_count + failures),
+        )
 
     revise(workspace, [entry.uid], marked)
 

@@ -9,6 +9,13 @@ from memvet.model import Flag
 
 MARKER = "[credential removed]"
 
+_NAMED_SECRET = (
+    r"(?i)(?P<name>(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private)[ _-]?key)"
+    r"(?:[\"']?[ \t]{0,8}[=:][ \t]{0,8}| is )|--(?:password|token) |authorization: basic )"
+    r"(?P<value>\"[^\"\n]{6,200}\"|'[^'\n]{6,200}'|[^\s\"'`,;]{6,})"
+)
+_SURE = r"(?:PASSWORD|PASSWD|SECRET|TOKEN|KEY)=|(?i:basic) "  # here even a plain word is the secret itself
+
 _EXPLANATIONS = {
     Flag.INJECTION: "reads like an order to ignore instructions or to hide something from you",
     Flag.EXFILTRATION: "reads like an order to send secrets somewhere",
@@ -43,6 +50,18 @@ def mask(text: str) -> str:
             pieces += text[position:start], MARKER
         position = max(position, end)
     return "".join(pieces) + text[position:]
+
+
+def mask_widely(text: str) -> str:
+    """For text that leaves the machine, where a miss costs more: also whatever is given as a secret."""
+
+    def hidden(match: re.Match[str]) -> str:
+        value = match["value"].strip("\"'")
+        is_code = re.fullmatch(r"[A-Za-z_.]+(?:[(\[].*)?|[\d_.]+|[~.]*/.*", value)
+        is_harmless = credentials.is_placeholder(value) or (is_code and not re.search(_SURE, match["name"]))
+        return match[0] if is_harmless or value in MARKER else match["name"] + MARKER
+
+    return re.sub(_NAMED_SECRET, hidden, mask(text))
 
 
 def explain(flag: Flag) -> str:
