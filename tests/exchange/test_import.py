@@ -6,6 +6,7 @@ import sys
 import pexpect
 import pytest
 
+from memvet.cli.exchange import offer_import
 from memvet.exchange import reading
 
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -29,7 +30,10 @@ def placed(memvet):
 @pytest.fixture
 def claude_memory(home, project, write):
     folder = home / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(project)) / "memory"
-    write(folder / "MEMORY.md", "# Index\n- [Mocks](mocks.md) - none\n- [Lost](lost.md) - port 5433\n")
+    write(
+        folder / "MEMORY.md",
+        "- [Lost](lost.md) - port 5433\n## What we were told\n- [Mocks](mocks.md) - none\n",
+    )
     write(folder / "mocks.md", TOPIC.format("feedback", "Mock nothing.\n\n**Why:** mocks hid a bug."))
     write(folder / "role.md", TOPIC.format("user", "Knows Go."))
     return folder
@@ -98,6 +102,12 @@ def test_included_and_linked_files_are_read_once_and_never_from_outside(memvet, 
     assert "Found nothing new" in memvet("import").stderr
 
 
+def test_a_block_that_another_tool_generates_is_left_out(memvet, write):
+    write("CLAUDE.md", "- A\n\n<claude-mem-context>\n# Recent\n- B\n</claude-mem-context>\n- C")
+    assert "line 3: left out <claude-mem-context>" in memvet("import", "CLAUDE.md").stderr
+    assert memvet.texts("all") == ["A", "C"]
+
+
 def test_a_users_own_file_goes_to_global(memvet, write, home):
     memvet("import", write(home / ".gemini/GEMINI.md", "## Gemini Added Memories\n- Likes tea\n"))
     assert placed(memvet) == {("Likes tea", "global", "memory")}
@@ -111,6 +121,13 @@ def test_claudes_folder_gives_a_memory_for_each_file_and_not_the_pointers(memvet
     assert memvet.entry("Knows Go.")["kind"] == "identity"
     assert "[Lost](lost.md) - port 5433" in memvet.texts("all")
     assert len(memvet.texts("all")) == 3
+
+
+def test_an_index_lends_its_words_to_a_file_without_a_description(memvet, write):
+    write("notes/deploy.md", "Use the script.")
+    memvet("import", write("notes/MEMORY.md", "* [Deploy](deploy.md): not on Fridays"))
+    assert memvet.entry("Use the script.")["why"] == "not on Fridays"
+    assert "Of those, 1 still waits" in memvet("import", "--accept", "notes").stdout
 
 
 def test_a_topic_file_with_several_reasons_holds_several_memories(entries_of):
@@ -201,13 +218,15 @@ def test_setup_offers_the_import_and_then_a_review(memvet, claude_memory, editor
 
 
 def test_setup_that_may_not_ask_says_how_to_import(workspace, claude_memory, capsys):
-    from memvet.cli.exchange import offer_import
-
     offer_import(workspace, may_ask=False)
     assert "memvet import ~/.claude/projects/" in capsys.readouterr().out
     assert workspace.entries() == []
 
 
 def test_a_large_import_shows_progress(memvet, write):
-    terminal = memvet.terminal("import", write("many.md", "".join(f"- Rule {n}\n" for n in range(1200))))
-    terminal.expect(r"Importing 1,200 entries.* 50%.*100%.*1,200 entries queued")
+    terminal = memvet.terminal(
+        "import", "--accept", write("many.md", "".join(f"- Rule {n}\n" for n in range(1200)))
+    )
+    terminal.expect(r"Importing 1,200 entries.* 50%.*100%.*1,200 entries stored")
+    terminal.expect(pexpect.EOF)
+    assert terminal.wait() == 0

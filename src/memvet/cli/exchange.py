@@ -4,7 +4,8 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -60,16 +61,20 @@ def offer_import(workspace: Workspace, may_ask: bool) -> None:
     def ask(question: str, default: bool) -> bool:
         return click.confirm(question, default, err=True)
 
-    if not (paths := _choose(workspace, offers(workspace), may_ask)):
-        return
-    try:
-        _import(workspace, paths, accept=False, rehearse=False)
-    except MemvetError as error:
-        tell(str(error))
-    try:
-        if workspace.proposals() and ask("Review them now, in your editor?", True):
+    paths: list[Path] = []
+    with _carrying_on():
+        if paths := _choose(workspace, offers(workspace), may_ask):
+            _import(workspace, paths, accept=False, rehearse=False)
+    with _carrying_on():
+        if paths and workspace.proposals() and ask("Review them now, in your editor?", True):
             report(review(workspace, ask=ask, tell=tell))
-    except MemvetError as error:
+
+
+@contextmanager
+def _carrying_on() -> Iterator[None]:
+    try:
+        yield
+    except (MemvetError, OSError) as error:
         tell(str(error))
 
 

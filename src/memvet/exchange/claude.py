@@ -5,11 +5,10 @@ Gemini CLI keeps a project's private memory in the same way.
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from urllib.parse import unquote
 
 from memvet.exchange import instructions
-from memvet.exchange.prose import frontmatter, outline
+from memvet.exchange.prose import cues, frontmatter, outline
 from memvet.exchange.prose.blocks import Block, Form, render
 from memvet.exchange.prose.passages import whole
 from memvet.exchange.source import Finding, Link, Source
@@ -33,10 +32,10 @@ def read(source: Source) -> Iterator[Finding]:
     keys, blocks = yield from instructions.contents(source)
     kind = _kind(keys)
     if kind is None:
-        targets = [_target(source, block) for block in blocks]
-        yield from map(Link, filter(None, targets))
-        notes = [block for block, target in zip(blocks, targets, strict=True) if not target]
-        yield from instructions.entries(source, notes)
+        links = [_link(source, block) for block in blocks]
+        yield from filter(None, links)
+        notes = [block for block, link in zip(blocks, links, strict=True) if not link]
+        yield from instructions.entries(source, _without_empty_sections(notes))
         return
     why = frontmatter.phrase(keys.get("description", "")) or None
     if not blocks and why:
@@ -44,9 +43,20 @@ def read(source: Source) -> Iterator[Finding]:
     elif _holds_several(blocks):
         yield from instructions.entries(source, blocks, kind=kind, why=why)
     else:
+        if [block.mark for block in blocks[:2]] == ["#", "##"] and not cues.NEGATES.search(blocks[0].text):
+            del blocks[0]  # the file's title
         titled = len(blocks) > 1 and blocks[0].form is Form.HEADING
         for line, text in whole(blocks[titled:], [blocks[0].text] if titled else []):
             yield source.found(line, text, kind, why=why)
+
+
+def _without_empty_sections(blocks: list[Block]) -> list[Block]:
+    kept: list[Block] = []
+    for block in reversed(blocks):
+        ends = not kept or (kept[-1].form is Form.HEADING and len(kept[-1].mark) <= len(block.mark))
+        if block.form is not Form.HEADING or not ends:
+            kept.append(block)
+    return kept[::-1]
 
 
 def _kind(keys: dict[str, str]) -> Kind | None:
@@ -70,10 +80,12 @@ def _is_index(source: Source) -> bool:
     return pointers > len(lines) * 0.75 and not source.folder
 
 
-def _target(source: Source, block: Block) -> Path | None:
+def _link(source: Source, block: Block) -> Link | None:
     """The file in this folder that an item points to. A pointer to a lost file is kept as a note."""
     pointer = block.form is Form.ITEM and len(block.children) == 1 and _POINTER.match(block.children[0].text)
     if not pointer:
         return None
     path = source.path.parent / unquote(pointer[1])
-    return path if path.is_file() and path.resolve().is_relative_to(source.path.parent.resolve()) else None
+    if not path.is_file() or not path.resolve().is_relative_to(source.path.parent.resolve()):
+        return None
+    return Link(path, pointer.string[pointer.end() :].lstrip("*_ :-\u2013\u2014") or None)

@@ -14,7 +14,7 @@ from memvet.model import Scope, Target
 _EVERYTHING = {"*", "**", "**/*", "**/*.*", "*.*", "**/**"}
 _INCLUDE = re.compile(r"@(\S+\.(?:md|mdc|markdown|txt))", re.IGNORECASE)
 # What a tool writes afresh for each conversation is a view of its memory, and goes out of date.
-_GENERATED = re.compile(r"^<(claude-mem-context|memvet)>$.*?^</\1>$", re.MULTILINE | re.DOTALL)
+_GENERATED = re.compile(r"^<(claude-mem-context|memvet)>[ \t]*$", re.MULTILINE)
 
 
 def recognises(source: Source) -> bool:
@@ -29,10 +29,11 @@ def read(source: Source) -> Iterator[Finding]:
 def contents(source: Source) -> Generator[Finding, None, tuple[dict[str, str], list[Block]]]:
     """Yields the files that it includes and remarks on what is left out. Returns its keys and blocks."""
     keys, text = frontmatter.split(source.text)
-    if generated := _GENERATED.search(text):
-        line = text.count("\n", 0, generated.start()) + 1
-        yield Remark(f"{source.at(line)}: left out <{generated[1]}>, which a tool generates.")
-        text = text.replace(generated[0], "\n" * generated[0].count("\n"))
+    if (opening := _GENERATED.search(text)) and (end := text.find(f"</{opening[1]}>", opening.end())) > 0:
+        before, generated = text[: opening.start()], text[opening.start() : end + len(opening[1]) + 3]
+        line = before.count("\n") + 1
+        yield Remark(f"{source.at(line)}: left out <{opening[1]}>, which a tool generates.")
+        text = before + "\n" * generated.count("\n") + text[len(before) + len(generated) :]
     blocks, titles = outline.without_title(parse(text))
     for title in titles:
         yield Remark(f"{source.at(title.line)}: taken as the file's title, and left out.")

@@ -41,7 +41,7 @@ class Place(NamedTuple):
 def discover(root: Path) -> list[Place]:
     """What there is for this project and this user, memories first."""
     own = list(map(Place, _matching(root, [_DIRGE, *_IN_PROJECT, "memory.jsonl"])))
-    own += [Place(path, loader=_instruction(path, root)[1]) for path in _instruction_files(root)]
+    own += [describe(path, root)[0] for path in _instruction_files(root)]
     # A link in a cloned repository could lead to any file of the user's.
     own = [place for place in own if place.path.exists() and place.path.resolve().is_relative_to(root)]
     places: dict[Path, Place] = {}

@@ -41,14 +41,14 @@ class Reading:
         for file in locations.files_in(path) if path.is_dir() else [path]:
             place, folder = locations.describe(file, self.root)
             known = len(self.found)
-            self._read_file(Source(file, name_of(file, self.root), self.root, place.scope, folder))
+            self._read_file(Source(file, _name(file, self.root), self.root, place.scope, folder))
             if place.loader and len(self.found) > known:
                 self.loaded.append(place._replace(path=path) if place.built_in else place)
 
     def _read_file(self, first: Source) -> None:
-        waiting = [first]
+        waiting: list[tuple[Source, str | None]] = [(first, None)]
         while waiting:
-            source = waiting.pop(0)
+            source, why = waiting.pop(0)
             if (real := Path(os.path.realpath(source.path))) in self._seen:
                 continue
             self._seen.add(real)
@@ -56,14 +56,17 @@ class Reading:
                 if isinstance(finding, Link):
                     path = finding.path.resolve()
                     folder = locations.describe(path, self.root)[1] or source.folder
-                    waiting.append(source._replace(path=path, name=name_of(path, self.root), folder=folder))
+                    linked = source._replace(path=path, name=_name(path, self.root), folder=folder)
+                    waiting.append((linked, finding.why))
                 elif isinstance(finding, Remark):
                     self.remarks.append(finding)
+                elif why and not finding.entry.why:
+                    self.found.append(finding._replace(entry=finding.entry._replace(why=why)))
                 else:
                     self.found.append(finding)
 
 
-def name_of(path: Path, root: Path) -> str:
+def _name(path: Path, root: Path) -> str:
     return path.relative_to(root).as_posix() if path.is_relative_to(root) and path != root else str(path)
 
 

@@ -27,6 +27,7 @@ class Link(NamedTuple):
     """Another file, which this one includes."""
 
     path: Path
+    why: str | None = None  # what this one says of it
 
 
 Finding = Found | Remark | Link

@@ -50,6 +50,11 @@ def imported(receipt: Receipt, rehearsed: bool) -> list[str]:
         "skipped as already known": len(receipt.outcomes) - len(new),
     }
     lines = [f"{count(number, 'entry', 'entries')} {fate}." for fate, number in numbers.items() if number]
+    waiting = {entry.uid for _, entry, _ in receipt.outcomes if entry.status is Status.PENDING}
+    if earlier := len(waiting) - queued:
+        lines.append(
+            f"Of those, {earlier:,} still {'waits' if earlier == 1 else 'wait'} for `memvet review`."
+        )
     if rehearsed:
         # The real import may give other ids.
         shown = [

@@ -3,21 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from functools import cache
 from itertools import pairwise
 from textwrap import dedent, indent
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from memvet.errors import InputError
 from memvet.exchange.prose import cues
+from memvet.exchange.prose.dialect import MAX_NESTING, parser
 
-_MAX_NESTING = 100
 _BULLET = re.compile(r"^([ \t]*)[-*+][ \t]+", re.MULTILINE)
-_TAG = re.compile(r"</?[A-Za-z][\w-]*(?:\s[^<>]*)?>")
+_TABBED = re.compile(r"^([ \t]*(?:[-*+]|\d+[.)]))\t", re.MULTILINE)
 
 
 class Form(Enum):
@@ -52,9 +49,13 @@ class Block(NamedTuple):
 
 def parse(text: str, first_line: int = 1) -> list[Block]:
     """The blocks, without comments and horizontal rules."""
-    tokens = _parser().parse(text)
+    text = text.replace("\xa0", " ")  # as pasted from a web page, where it also indents
+    if _TABBED.search(text):  # CommonMark would want what follows indented as far as the tab reaches
+        pairs = zip(text.split("\n"), unfenced(text).split("\n"), strict=True)
+        text = "\n".join(_TABBED.sub(r"\1 ", line) if prose else line for line, prose in pairs)
+    tokens = parser().parse(text)
     for token in tokens:
-        if token.level >= _MAX_NESTING - 1 and token.map:  # the parser would skip what lies deeper
+        if token.level >= MAX_NESTING - 1 and token.map:  # the parser would skip what lies deeper
             raise InputError(f"Line {token.map[0] + first_line} is nested too deeply. Flatten it.")
     return _blocks(iter(tokens), text.split("\n"), first_line)
 
@@ -84,7 +85,7 @@ def _render(block: Block) -> str:
 def unfenced(text: str) -> str:
     """The text with blank lines in place of fenced code, to look for marks that are not examples."""
     lines = text.split("\n")
-    for token in _parser().parse(text):
+    for token in parser().parse(text):
         if token.type == "fence" and token.map and lines[token.map[1] - 1].strip().endswith(token.markup):
             lines[slice(*token.map)] = [""] * (token.map[1] - token.map[0])
     return "\n".join(lines)
@@ -156,53 +157,3 @@ def _tidy(text: str, listed: bool) -> str:
         return text
     lines = (line.strip(" \t") if listed else line.expandtabs(4).rstrip(" ") for line in text.split("\n"))
     return _BULLET.sub(r"\1- ", "\n".join(lines))
-
-
-@cache
-def _parser() -> MarkdownIt:
-    # HTML stays off: a tag would swallow the lists and fences that follow it.
-    parser = MarkdownIt("js-default", {"maxNesting": _MAX_NESTING}).disable(["inline", "reference"])
-    for rule in (_comment, _tag, _step, _lead_in):
-        parser.block.ruler.before("lheading", rule.__name__, rule, {"alt": ["paragraph", "blockquote"]})
-    return parser
-
-
-def _line(state: StateBlock, number: int) -> str:
-    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].rstrip()
-
-
-def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    if not _line(state, start).startswith("<!--") or state.env.get("unclosed"):
-        return False
-    closing = state.src.find("-->", state.bMarks[start])
-    state.env["unclosed"] = closing < 0
-    last = start + state.src.count("\n", state.bMarks[start], max(closing, 0))
-    if closing < 0 or last >= end or state.src[closing + 3 : state.eMarks[last]].strip():
-        return False
-    if not silent:
-        state.line = last + 1
-    return True
-
-
-def _tag(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    if not _TAG.fullmatch(line := _line(state, start)):
-        return False
-    if not silent:
-        state.line = start + 1
-        token = state.push("tag", "", 0)
-        token.content, token.map = line, [start, state.line]
-    return True
-
-
-def _step(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """End a paragraph at "2.", as CommonMark does only for the first step."""
-    return silent and not state.sCount[start] and bool(re.match(r"\d\d?\. ", _line(state, start)))
-
-
-def _lead_in(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """End an item at an unindented "Don't:", which CommonMark would take as more of its text."""
-    if not silent or state.sCount[start] >= state.blkIndent:
-        return False
-    line = _line(state, start)
-    forbids = len(line) < 40 and not cues.is_sentence(line) and bool(cues.NEGATES.search(line))
-    return not line[:1].islower() and (cues.ends_in_colon(line) or cues.is_label(line) or forbids)

@@ -54,7 +54,7 @@ def phrase(value: str) -> str:
 
 def patterns(value: str) -> list[str]:
     """Globs, whether given bare, quoted, with commas between them, as an array or as a list."""
-    value = re.sub(r"(?m)^-[ \t]+|[ \t]#.*", "", value).strip()
+    value = re.sub(r"(?m)^[-*+][ \t]+|[ \t]#.*", "", value).strip()
     if re.match(r"""\[(?:\s|["'*]|[^\]]*\Z|.*\]\Z)""", value, re.DOTALL):
         value = value[1:].removesuffix("]")
     found = (each.strip(" \t\"'") for each in re.findall(r"(?:\{[^{}\n]*\}|[^,\n])+", value))

@@ -3,12 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from memvet.exchange.prose import cues
 from memvet.exchange.prose.blocks import Block, Form, render
 
 MAX_LEAD_IN = 200  # characters that are worth repeating in every entry that they govern
+MAX_CONTEXT = 1000  # and the most that is repeated where the sense depends on it
 _SMALL_ELEMENT = 25  # lines
 # Titles that name the file, and say nothing of its subject.
 _BLAND = re.compile(
@@ -32,10 +34,14 @@ class _Open(NamedTuple):
 
 def without_title(blocks: Sequence[Block]) -> tuple[list[Block], list[Block]]:
     """The blocks, and apart from them the lines above the first heading that only name the file."""
-    first = next((at for at, block in enumerate(blocks[:4]) if block.form is Form.HEADING), 0)
-    if not all(block.form is Form.PARAGRAPH and _names(block.text) for block in blocks[:first]):
-        return list(blocks), []
-    titles = list(blocks[:first])
+    above = next((at for at, block in enumerate(blocks) if block.form is Form.HEADING), 0)
+    titles: list[Block] = []
+    for block, following in pairwise(blocks[: min(above, 3) + 1]):
+        leads = following.form not in (Form.HEADING, Form.PARAGRAPH)
+        if leads or block.form is not Form.PARAGRAPH or not _names(block.text):
+            break
+        titles.append(block)
+    first = len(titles)
     match blocks[first : first + 2]:
         case [Block(Form.HEADING) as one, Block(Form.HEADING) as two] if len(one.mark) >= len(two.mark):
             first += not cues.is_statement(one.text)
@@ -61,22 +67,20 @@ def _sections(blocks: Sequence[Block], stack: list[_Open], title: Block | None) 
     steps = 0  # the level of the "Step 1" heading that is open
     for block in blocks:
         level = len(block.mark) if block.form is Form.HEADING else 0
-        if level and (step := cues.STEP.match(block.text)) and step["word"]:
-            steps = min(steps or level, level)
-            section.blocks.append(block)
-        elif level and not 0 < steps < level:
+        is_step = bool(level and (step := cues.STEP.match(block.text)) and step["word"])
+        if level and not (steps and (is_step or steps < level)):
             if heading and level > len(heading.mark):
-                kept = heading is not title or cues.NEGATES.search(heading.text)
-                stack[-1] = _Open(
-                    stack[-1].level, (*(stack[-1].names if kept else ()), *_take_lead_in(section))
-                )
+                names = stack[-1].names if heading is not title or cues.NEGATES.search(heading.text) else ()
+                stack[-1] = _Open(stack[-1].level, (*names, *_take_lead_in(section)))
                 yield section
             else:
                 yield _closed(section, heading)
             stack = [each for each in stack if each.level < level]
-            bland = not block.text or (level <= 2 and not stack and _BLAND.fullmatch(block.text))
-            stack.append(_Open(level, () if bland else (block.text,)))
-            section, heading, steps = _under(stack), block, 0
+            if not is_step:
+                bland = not block.text or (level <= 2 and not stack and _BLAND.fullmatch(block.text))
+                stack.append(_Open(level, () if bland else (block.text,)))
+            section = _under(stack, [block] if is_step else [])
+            heading, steps = (None, level) if is_step else (block, 0)
         elif block.form is Form.TAG and block.children and not steps:
             yield section
             yield from _sections(block.children, _inside(block, stack), None)
@@ -86,8 +90,8 @@ def _sections(blocks: Sequence[Block], stack: list[_Open], title: Block | None) 
     yield _closed(section, heading)
 
 
-def _under(stack: list[_Open]) -> Section:
-    return Section(tuple(name for each in stack for name in each.names), [])
+def _under(stack: list[_Open], blocks: Sequence[Block] = ()) -> Section:
+    return Section(tuple(name for each in stack for name in each.names), list(blocks))
 
 
 def _inside(element: Block, stack: list[_Open]) -> list[_Open]:
@@ -116,14 +120,15 @@ def _take_lead_in(section: Section) -> tuple[str, ...]:
         return ()
     if len(last.text) <= MAX_LEAD_IN:
         return (" ".join(section.blocks.pop().text.split()),)
-    return (
-        (" ".join(ending.split()),) if cues.NEGATES.search(ending) and len(ending) < 5 * MAX_LEAD_IN else ()
-    )
+    essential = cues.NEGATES.search(ending) and len(ending) < MAX_CONTEXT
+    return (" ".join(ending.split()),) if essential else ()
 
 
 def _closed(section: Section, heading: Block | None) -> Section:
     """A heading with nothing under it is a note in its own right, if it says enough."""
-    if heading and not section.blocks and (len(heading.text.split()) > 3 or cues.is_statement(heading.text)):
+    if not heading or section.blocks:
+        return section
+    if len(section.trail) > 1 or len(heading.text.split()) > 3 or cues.is_statement(heading.text):
         return Section(section.trail[:-1], [Block(Form.PARAGRAPH, heading.line, heading.text)])
     return section
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memvet.exchange.prose import cues
 from memvet.exchange.prose.blocks import Block, Form, render
-from memvet.exchange.prose.outline import MAX_LEAD_IN, Section
+from memvet.exchange.prose.outline import MAX_CONTEXT, MAX_LEAD_IN, Section
 from memvet.exchange.prose.splitting import pieces, weight
 from memvet.model import MAX_TEXT_BYTES
 
@@ -24,7 +24,7 @@ def passages(section: Section, applies: str = "") -> Iterator[Passage]:
     forbidding = bool(section.trail and cues.NEGATES.search(section.trail[-1]))
     for run in _runs(section.blocks, forbidding):
         lead = list(takewhile(lambda block: block.form is Form.PARAGRAPH and _leads(block), run))
-        if len(lead) == len(run) or len(render(lead)) > 5 * MAX_LEAD_IN:
+        if len(lead) == len(run) or len(render(lead)) > MAX_CONTEXT:
             lead = []
         for body in _bodies(lead, run[len(lead) :]):
             yield from whole(body, section.trail, applies, lead)
@@ -70,18 +70,18 @@ def _leads(block: Block) -> bool:
 
 def _runs(blocks: Sequence[Block], forbidding: bool) -> list[list[Block]]:
     """Blocks that depend on one another."""
+    if blocks and blocks[0].form is Form.HEADING:  # "Step 1", and the steps that follow it
+        return [list(blocks)]
     runs: list[list[Block]] = []
     steps = None  # the run that holds the latest numbered step
-    headed = False  # "Step 1" headings make one run of the rest of their section
     for at, block in enumerate(blocks):
         following = blocks[at + 1] if at + 1 < len(blocks) else None
         if steps is not None and (block.number or 0) > 1:
             runs[steps] += [each for run in runs[steps + 1 :] for each in run]
             del runs[steps + 1 :]
-        elif not runs or not (headed or _continues(runs[-1], block, following, forbidding)):
+        elif not runs or not _continues(runs[-1], block, following, forbidding):
             runs.append([])
         runs[-1].append(block)
-        headed = headed or block.form is Form.HEADING
         if block.number is not None:
             steps = len(runs) - 1
     return runs
@@ -102,18 +102,27 @@ def _continues(run: list[Block], block: Block, following: Block | None, forbiddi
         if last.form is Form.PARAGRAPH:
             return last.number is not None or _leads(last)
         return bool(cues.NEGATES.search(prose.text))
-    if block.form in (Form.TABLE, Form.HEADING):
+    if block.form is Form.TABLE:
         return last.form is Form.PARAGRAPH or _is_open(last)
     text = render(block.children) if block.form is Form.QUOTE else block.text
     if _is_open(last) or cues.QUALIFIES.match(text):
         return True
+    if forbidding and run[0].form is Form.ITEM:
+        return True  # alone under "Do NOT", a remark after the list would read as one more thing not to do
+    if _forbids_prose(run) and not cues.is_label(text):
+        return True
     if following and following.form is Form.ITEM and _leads(block):
         return False
     if last.form is Form.ITEM:
-        # Alone under "Do NOT", a closing remark would read as one more thing not to do.
         return forbidding or bool(cues.POINTS_BACK.match(text))
     caption = following and following.form is Form.CODE and len(text) < 25
     return bool(caption or cues.POINTS_BACK.match(text) or (text.startswith("<") and "```" in text))
+
+
+def _forbids_prose(run: list[Block]) -> bool:
+    """Over paragraphs, unlike over a list, nothing shows where a "Never:" ends."""
+    opens = [block.form for block in run[:2]] == [Form.PARAGRAPH] * 2 and _announces(run[0].text)
+    return opens and bool(cues.NEGATES.search(cues.last_sentence(run[0].text)))
 
 
 def _announces(text: str) -> bool:
