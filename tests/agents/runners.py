@@ -42,7 +42,7 @@ class Agent:
             str(PROGRAMS / self.name), self.trust(), cwd=self.project, env=environment, dimensions=(40, 120)
         )
         with screen:
-            screen.expect(self.ready, timeout=120)
+            screen.expect(self.ready, timeout=60)
             for keys in "", prompt, "\r":  # keys that come at once are taken for a paste
                 screen.send(keys)
                 screen.expect(pexpect.TIMEOUT, timeout=1.5)
@@ -126,7 +126,7 @@ class Codex(Agent):
     name = "codex"
     transcript_pattern = ".codex/sessions/*/*/*/*.jsonl"
     tool = "mcp__memvet__memory"
-    ready = "gpt-"
+    ready = "Codex"
 
     def trust(self):
         with (self.home / ".codex/config.toml").open("a") as settings:

@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
+
 from learning.stage import add, append, output, settle, user
+from memvet.hosts import NAMES
 from memvet.learner_run import OPENING
 
 TYPED = "No, we use pnpm here, not npm"
@@ -84,7 +87,9 @@ def test_an_agent_behind_learn_command_gets_no_memory_and_is_not_learned_from(
     assert "<memvet" not in review.text
 
 
-def test_a_path_in_a_transcript_makes_the_learners_agent_read_no_file(agent, model, memvet, tmp_path):
+@pytest.mark.parametrize("name", NAMES)
+def test_a_path_in_a_transcript_makes_the_learners_agent_read_no_file(name, agents, model, memvet, tmp_path):
+    agent = agents[name]
     (tmp_path / "private.txt").write_text("the private words")
     memvet("config", "learn.agent", agent.name)
     mention = output(f"see @{tmp_path}/private.txt and @../config.toml now")

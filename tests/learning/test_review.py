@@ -185,3 +185,10 @@ def test_nothing_is_learned_where_memory_is_off(model, learn, configure):
 def test_a_file_that_is_no_transcript_is_refused(model, learn, transcript, content):
     transcript.write_bytes(content)
     assert "not a transcript" in learn(code=1).stderr
+
+
+def test_a_line_that_cannot_be_read_is_told_and_the_rest_is_learned(memvet, model, learn, transcript):
+    transcript.write_text('{"role": "user", "content": "lost",}\n\n')
+    model.says(add("Caf\u00e9 is the code name"))
+    assert "Passed over 1 line" in learn(user("Cafe\u0301 is the code name")).stderr
+    assert len(memvet.texts()) == 1

@@ -113,6 +113,13 @@ def test_what_the_users_own_shell_printed_is_not_typed(transcript):
     assert [passage[0] for passage in read(transcript)[0]] == ["tool", "tool"]
 
 
+def test_claudes_prompts_are_typed_also_in_mid_turn_but_not_what_was_pasted(transcript):
+    queued = {"type": "queued_command", "commandMode": "prompt", "prompt": "wait", **HUMAN}
+    pasted = '<pasted_content id="7">text</pasted_content id="7">'
+    append(transcript, {"type": "attachment", "attachment": queued}, claude("user", f"see {pasted}", **HUMAN))
+    assert read(transcript)[0] == [("user", "wait"), ("tool", pasted), ("user", "see")]
+
+
 def test_a_command_that_was_denied_did_not_run(transcript):
     append(transcript, *claude_call("Bash", "Permission denied", is_error=True, command="git push"))
     assert read(transcript)[0] == [("tool", "Permission denied")]

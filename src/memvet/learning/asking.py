@@ -51,13 +51,12 @@ def ask(settings: Settings, home: Path, prompt: str) -> str:
     if settings.learn_endpoint:
         return _ask_endpoint(settings, prompt)
     if settings.learn_agent:
-        # Gemini reads the file that an `@path` in its prompt names. In JSON, this escape means the same.
-        prompt = prompt.replace("@", r"\u0040") if settings.learn_agent == "gemini" else prompt
         shot = one_shot(settings.learn_agent, settings.learn_model)
     else:
         shell = ["cmd", "/c"] if sys.platform == "win32" else ["/bin/sh", "-c"]
         shot = OneShot([*shell, settings.learn_command])
-    output = _run(shot, settings, home, prompt)
+    # Even without tools, agents attach the file that an `@path` names. In JSON, the escape means the same.
+    output = _run(shot, settings, home, prompt.replace("@", r"\u0040"))
     try:
         return shot.reply(output)
     except (ValueError, LookupError, TypeError):

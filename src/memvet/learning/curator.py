@@ -138,7 +138,7 @@ def _repeats(entries: Sequence[Entry]) -> Iterator[tuple[str, Entry]]:
     words = {entry.uid: set(re.findall(r"\w+", entry.text.casefold())) for entry in entries}
     frequency = Counter(chain.from_iterable(words.values()))
     newer: dict[tuple[Scope, str], list[Entry]] = defaultdict(list)
-    for entry in sorted(entries[::-1], key=lambda entry: entry.created_at, reverse=True):
+    for entry in sorted(entries, key=lambda entry: entry.created_at)[::-1]:
         own = words[entry.uid]
         count = len(own) - math.floor(_ALIKE * len(own)) + 1
         rarest = [newer[entry.scope, w] for w in sorted(own, key=lambda w: (frequency[w], w))[:count]]

@@ -1,6 +1,7 @@
 """As much of a transcript's new part as one question can hold, with credentials masked."""
 
 import re
+import unicodedata
 from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -57,7 +58,8 @@ def take(steps: Iterable[Step], mark: str) -> Excerpt:
 
 def sendable(text: str, length: int) -> str:
     """Text that may leave the machine, and that the guard would accept as a quote."""
-    return _ends(visible(guard.mask_widely(normalise(_COLOUR.sub("", text)))), length)
+    text = unicodedata.normalize("NFC", normalise(_COLOUR.sub("", text)))  # as a model would copy it
+    return _ends(visible(guard.mask_widely(text)), length)
 
 
 def _ends(text: str, length: int) -> str:

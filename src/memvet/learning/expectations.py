@@ -29,20 +29,25 @@ class Expectation(NamedTuple):
         return shown
 
 
-def check(workspace: Workspace, transcript: Transcript, *, rehearse: bool) -> list[tuple[Entry, bool]]:
-    """Count what is new, and give each entry with its outcome. One conversation has one for each entry."""
+class Checked(NamedTuple):
+    outcomes: list[tuple[Entry, bool]]  # with True for a success
+    unreadable: int  # lines
+
+
+def check(workspace: Workspace, transcript: Transcript, *, rehearse: bool) -> Checked:
+    """Count what is new. One conversation has one outcome for each entry."""
     learning = Learning(workspace.store.database)
     entries = {entry.uid: entry for entry in learning.expecting(workspace.places)}
     by_program = _by_program(entries.values())
     before = learning.outcomes(transcript.conversation)
-    shown, mark = dict(before), transcript.checked_to
+    shown, mark, unreadable = dict(before), transcript.checked_to, 0
     for step in transcripts.read(transcript.path, transcript.thread, mark):
         for passage in step.passages:
             if any(program in passage.command for program in by_program):
                 for run in runs(passage.command, passage.passed):
                     for expected in by_program.get(run.command.program, ()):
                         shown[expected.uid] = expected.after(run, shown.get(expected.uid, _NOTHING))
-        mark = step.mark()
+        mark, unreadable = step.mark(), step.unreadable
 
     counted = []
     with workspace.store.writing(keep=not rehearse):
@@ -53,7 +58,7 @@ def check(workspace: Workspace, transcript: Transcript, *, rehearse: bool) -> li
                 counted.append((entries[uid], success))
         learning.save_outcomes(transcript.conversation, shown)
         learning.checked(transcript, mark)
-    return counted
+    return Checked(counted, unreadable)
 
 
 def _by_program(entries: Iterable[Entry]) -> dict[str, set[Expectation]]:

@@ -74,7 +74,10 @@ def _learn(workspace: Workspace, transcript: Transcript, rehearse: bool, progres
     if not transcript.path.is_file():  # the agent has deleted it, and the curator will strike it off
         return
     progress(f"Reading {transcript.path} {transcript.thread}".rstrip())
-    for entry, success in passes.check(workspace, transcript, rehearse=rehearse):
+    outcomes, unreadable = passes.check(workspace, transcript, rehearse=rehearse)
+    if unreadable:
+        progress(f"Passed over {views.count(unreadable, 'line')}: not a JSON object, or longer than 6 MiB.")
+    for entry, success in outcomes:
         yield _line("success" if success else "failure", entry)
     if workspace.settings.learns:
         for reviewed in passes.reviews(workspace, transcript, rehearse=rehearse, before_asking=before_asking):

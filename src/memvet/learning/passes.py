@@ -9,7 +9,7 @@ from memvet.hosts import transcripts
 from memvet.learning import excerpt, expectations, review
 from memvet.learning.schedule import INTERVAL_DAYS
 from memvet.memory.workspace import Workspace
-from memvet.model import Entry, now
+from memvet.model import now
 from memvet.store.learning import MAX_TRIES, Learning, Transcript, worker_lock
 
 
@@ -29,9 +29,7 @@ def named(workspace: Workspace, paths: Sequence[Path], *, rehearse: bool) -> lis
         return list(filter(None, map(learning.known, found)))
 
 
-def check(
-    workspace: Workspace, transcript: Transcript, *, rehearse: bool = False
-) -> list[tuple[Entry, bool]]:
+def check(workspace: Workspace, transcript: Transcript, *, rehearse: bool = False) -> expectations.Checked:
     with job(workspace, "expectations", rehearse=rehearse):
         return expectations.check(workspace, transcript, rehearse=rehearse)
 

@@ -72,7 +72,7 @@ class Known(NamedTuple):
 def known(workspace: Workspace, passages: Sequence[Passage]) -> Known:
     """The overview and the entries near each prompt, then those that the agent had in its own prompt."""
     store = workspace.store
-    topics = sorted(passages[::-1], key=lambda passage: list(Voice).index(passage.voice))[:_SEARCHES]
+    topics = [each for voice in Voice for each in reversed(passages) if each.voice is voice][:_SEARCHES]
     found = [finding.search(workspace, f"{each.command} {each.text}"[:1000], 5) for each in topics]
     near = filter(None, chain.from_iterable(zip_longest(*found)))
     ranked = chain(

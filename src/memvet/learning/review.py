@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from memvet import tool
 from memvet.errors import InputError
 from memvet.hosts.transcripts import Passage
-from memvet.learning import asking, evidence, question
+from memvet.learning import asking, evidence, excerpt, question
+from memvet.memory.lines import opening
 from memvet.memory.workspace import Workspace
 from memvet.memory.writes import apply_valid
 from memvet.model import LEARNER, Action, Change, Effect, Kind, Outcome, Scope, canonical
@@ -51,7 +52,8 @@ def settle(workspace: Workspace, answer: Answer, *, rehearse: bool) -> Reviewed:
         try:
             judged.append(_judge(workspace, suggestion, answer, [change for change, _ in judged]))
         except InputError as error:
-            dropped.append(str(error).split("\n")[0])
+            what = opening(excerpt.sendable(suggestion.get("content") or suggestion["action"], 200))
+            dropped.append(f"{what}  ({str(error).splitlines()[0]})")
     receipt, problems = apply_valid(workspace, [change for change, _ in judged], LEARNER, rehearse=rehearse)
     refused = {problem.position for problem in problems}
     accepted = [pair for position, pair in enumerate(judged) if position not in refused]

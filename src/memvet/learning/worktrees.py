@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from memvet.errors import InputError
 from memvet.memory.workspace import Workspace
 from memvet.model import digest
 from memvet.store import Store
@@ -78,4 +79,6 @@ def _git(folder: Path, *arguments: str) -> list[str]:
         )
     except FileNotFoundError:
         return []
+    except subprocess.TimeoutExpired:
+        raise InputError(f"`git {arguments[0]}` took too long in {folder}. Try again later.") from None
     return [field.strip("\n") for field in os.fsdecode(done.stdout).split("\0")]

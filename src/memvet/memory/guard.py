@@ -14,7 +14,8 @@ _NAMED_SECRET = (
     r"(?:[\"']?[ \t]{0,8}[=:][ \t]{0,8}| is )|--(?:password|token) |authorization: basic )"
     r"(?P<value>\"[^\"\n]{6,200}\"|'[^'\n]{6,200}'|[^\s\"'`,;]{6,})"
 )
-_SURE = r"(?:PASSWORD|PASSWD|SECRET|TOKEN|KEY)=|(?i:basic) "  # here even a plain word is the secret itself
+# Where even a plain word is the secret itself.
+_SURE = r"(?:SECRET|TOKEN|KEY)=|(?i:pass\w+\W{0,9}[=:]|basic )|[\"']$"
 
 _EXPLANATIONS = {
     Flag.INJECTION: "reads like an order to ignore instructions or to hide something from you",
@@ -57,8 +58,8 @@ def mask_widely(text: str) -> str:
 
     def hidden(match: re.Match[str]) -> str:
         value = match["value"].strip("\"'")
-        is_code = re.fullmatch(r"[A-Za-z_.]+(?:[(\[].*)?|[\d_.]+|[~.]*/.*", value)
-        is_harmless = credentials.is_placeholder(value) or (is_code and not re.search(_SURE, match["name"]))
+        is_code = re.fullmatch(r"[A-Za-z_.-]+(?:[(\[].*)?|[\d_.]+|[~.]*/.*", value)
+        is_harmless = credentials.is_placeholder(value) or (is_code and not re.search(_SURE, match[0]))
         return match[0] if is_harmless or value in MARKER else match["name"] + MARKER
 
     return re.sub(_NAMED_SECRET, hidden, mask(text))

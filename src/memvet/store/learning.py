@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import apsw
 
 from memvet.errors import StoreError
-from memvet.model import Entry, digest, now
+from memvet.model import Entry, now
 from memvet.store.database import Database
 from memvet.store.rows import COLUMNS, VISIBLE, Places, from_row
 
@@ -78,13 +78,13 @@ class Learning:
 
     def note(self, transcript: Transcript, *, review: bool) -> None:
         """One more turn waits."""
-        sql = """INSERT INTO transcripts (project, path, thread, folder, session, conversation,
+        known = "SELECT conversation FROM transcripts WHERE path = ?2 AND thread = ?3"  # in another project
+        sql = f"""INSERT INTO transcripts (project, path, thread, folder, session, conversation,
                                           checked_to, reviewed_to, unchecked, unreviewed)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1, ?)
+                 VALUES (?1, ?2, ?3, ?4, ?5, coalesce(?6, ({known}), random()), ?7, ?8, 1, ?9)
                  ON CONFLICT DO UPDATE SET folder = excluded.folder, unchecked = unchecked + 1,
                                            unreviewed = unreviewed + excluded.unreviewed"""
-        conversation = transcript.conversation or digest(ascii(transcript.key[1:]))
-        values = bytes(transcript.folder), transcript.session, conversation
+        values = bytes(transcript.folder), transcript.session, transcript.conversation or None
         self._database.run(
             sql, *transcript.key, *values, transcript.checked_to, transcript.reviewed_to, review
         )

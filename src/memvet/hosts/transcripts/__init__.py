@@ -24,7 +24,7 @@ def read(path: Path, thread: str, mark: str) -> Iterator[Step]:
         if any(map(_is_the_learners_prompt, passages)):
             reading.notes["learner"] = True
         kept = [] if reading.notes.get("learner") else list(map(_without_memory, passages))
-        yield Step([passage for passage in kept if passage.text or passage.command], reading.mark)
+        yield Step([each for each in kept if each.text or each.command], reading.mark, reading.unreadable)
 
 
 def threads(path: Path, root: Path) -> list[str]:

@@ -1,4 +1,4 @@
-"""Claude Code's records. What hooks inject has records of its own, which have no `message`."""
+"""Claude Code's records. What hooks inject is in attachments of its own."""
 
 import re
 
@@ -11,6 +11,10 @@ _OUTPUT = ("<bash-", "<task-notification")
 
 
 def read(record: Record, reading: Reading) -> list[Passage]:
+    if record["type"] == "attachment":  # one kind is what the user typed while the agent worked
+        queued = record["attachment"]
+        is_prompt = queued["type"] == "queued_command" and queued.get("commandMode") == "prompt"
+        return _prompt(text_of(queued["prompt"]), queued.get("origin"), record) if is_prompt else []
     if record["type"] not in ("user", "assistant") or any(map(record.get, _NOT_SAID)):
         return []
     message = record["message"]
@@ -27,11 +31,15 @@ def read(record: Record, reading: Reading) -> list[Passage]:
     if results := [block for block in blocks if block.get("type") == "tool_result"]:
         return [passage for block in results for passage in _result(block, record, reading)]
     reading.calls.clear()
+    return _prompt(text, record.get("origin"), record)
+
+
+def _prompt(text: str, origin: Record | None, record: Record) -> list[Passage]:
     if text.startswith(_LOCAL):
         return []
     if text.startswith(_OUTPUT):
         return [Passage(Voice.TOOL, text)]
-    typed = (record.get("origin") or {}).get("kind") == "human" and not record.get("isSidechain")
+    typed = (origin or {}).get("kind") == "human" and not record.get("isSidechain")
     added = [Passage(Voice.TOOL, match[0]) for match in _ADDED.finditer(text) if match[1] == "pasted_content"]
     return [*added, prompt(_ADDED.sub("", text), typed=typed)]
 
@@ -46,4 +54,4 @@ def _result(block: Record, record: Record, reading: Reading) -> list[Passage]:
     unfinished = arguments.get("run_in_background") or (
         isinstance(details, dict) and (details.get("backgroundTaskId") or details.get("interrupted"))
     )
-    return result(tool, output, arguments["command"], None if unfinished else bool(block.get("is_error")))
+    return result(tool, output, arguments["command"], None if unfinished else int(bool(failed)))

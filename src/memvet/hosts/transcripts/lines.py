@@ -24,8 +24,9 @@ def read(path: Path, reading: Reading) -> Iterator[list[Passage]]:
         file.seek(reading.position)
         passages: list[Passage] = []
         for record, end in _records(file):
+            reading.unreadable += record is None
             with suppress(*MISSHAPEN):
-                if reader := _reader(record):
+                if record and (reader := _reader(record)):
                     passages += reader(record, reading)
             if not reading.calls:
                 reading.position, reading.seal = end, _seal(sealed, end)
@@ -35,7 +36,7 @@ def read(path: Path, reading: Reading) -> Iterator[list[Passage]]:
 
 def is_transcript(path: Path) -> bool:
     with path.open("rb") as file:
-        known = any(_reader(record) for record, _ in islice(_records(file), _SNIFFED_LINES))
+        known = any(_reader(record or {}) for record, _ in islice(_records(file), _SNIFFED_LINES))
         return known or not file.tell()
 
 
@@ -51,15 +52,15 @@ def _reader(record: Record) -> Callable[[Record, Reading], list[Passage]] | None
         return plain.read
     if "type" in record and "payload" in record:
         return codex.read
-    if "type" in record and "message" in record:
+    if "type" in record and ("message" in record or "attachment" in record):
         return claude.read
     if "projectHash" in record or ("type" in record and "id" in record and "content" in record):
         return gemini.read
     return None
 
 
-def _records(file: BinaryIO) -> Iterator[tuple[Record, int]]:
-    """Each line's record, empty if it has none, and where the line ends. A half-written one is left."""
+def _records(file: BinaryIO) -> Iterator[tuple[Record | None, int]]:
+    """Each line's record, None if it is unreadable, and where the line ends. A half-written one is left."""
     while line := file.readline(MAX_LINE_BYTES):
         record = None
         if len(line) == MAX_LINE_BYTES:
@@ -70,7 +71,7 @@ def _records(file: BinaryIO) -> Iterator[tuple[Record, int]]:
                 record = json.loads(line.decode("utf-8-sig", "replace"))
         if record is None and not line.endswith(b"\n"):
             return
-        yield record if isinstance(record, dict) else {}, file.tell()
+        yield record if isinstance(record, dict) else {} if line.isspace() else None, file.tell()
 
 
 def _seal(file: BinaryIO, position: int) -> str:

@@ -30,16 +30,18 @@ class Passage(NamedTuple):
 class Step(NamedTuple):
     passages: list[Passage]
     mark: Callable[[], str]  # where to go on after them; it holds until the next step is taken
+    unreadable: int  # lines that this reading has passed over so far
 
 
 @dataclass
 class Reading:
-    """A reader's place. All but `calls` is saved in the store, so it holds none of the transcript's text."""
+    """A reader's place. What `mark` gives is saved in the store, so that holds none of the text."""
 
     position: int = 0
     seal: str = ""  # tells whether what was read is still there
     notes: dict[str, Any] = field(default_factory=dict)
     calls: dict[str, tuple[str, Any]] = field(default_factory=dict)  # unanswered: tool and arguments, by id
+    unreadable: int = 0  # lines that were passed over
 
     def mark(self) -> str:
         return json.dumps({"position": self.position, "seal": self.seal, "notes": self.notes})
@@ -50,10 +52,10 @@ def prompt(text: str, *, typed: bool) -> Passage:
 
 
 def result(tool: str, output: object, command: object = "", status: object = None) -> list[Passage]:
-    """A tool's reply, unless the tool is memvet's own."""
-    if re.fullmatch(r"(?:.*memvet.*[_.])?memory", tool):
+    """A tool's reply, unless it is the `memory` tool, under whatever name its server was given."""
+    if re.fullmatch(r"(?:.*[_.])?memory", tool):
         return []
-    passed = status == 0 if isinstance(status, int) else None
+    passed = float(str(status)) == 0 if re.fullmatch(r"-?\d+(\.0)?", str(status)) else None
     return [Passage(Voice.TOOL, text_of(output), text_of(command), passed)]
 
 
