@@ -116,9 +116,8 @@ def inherit_settings(home: Path, source: str, heir: str) -> None:
 
     def change(document: MutableMapping[str, Any]) -> None:
         projects = document.get("projects", {})
-        for key, value in (
-            dict(_flat(projects.get(source, {}))) | dict(_flat(projects.get(heir, {})))
-        ).items():
+        inherited, own = (dict(_flat(projects.get(project, {}))) for project in (source, heir))
+        for key, value in _overruled(inherited, own).items():
             _assign(document, ("projects", heir, *key.split(".")), value)
 
     if load_settings(home, source) != load_settings(home):
@@ -162,9 +161,7 @@ def _settings(document: dict[str, Any], project: str | None) -> Settings:
     for key in _USER_WIDE & own.keys():
         raise ConfigError(f"{key} holds for every project, so it cannot be set for one.")
     general = {key: _check(key, value) for key, value in _flat(document)}
-    if not own.keys().isdisjoint(_WAYS):  # a project's own way must not get the other's model or key
-        general = {key: general[key] for key in general.keys() - {*_WAYS, "learn.model", "learn.api_key_env"}}
-    values = general | {key: _check(key, value) for key, value in own.items()}
+    values = _overruled(general, {key: _check(key, value) for key, value in own.items()})
     settings = Settings(**{_field(key): value for key, value in values.items()})
     if len(ways := [key for key in values if key in _WAYS and values[key]]) > 1:
         raise ConfigError(
@@ -177,6 +174,12 @@ def _settings(document: dict[str, Any], project: str | None) -> Settings:
             f"({settings.global_budget}) may come to {MAX_BUDGETS} bytes at most. Lower one of them."
         )
     return settings
+
+
+def _overruled(general: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """A project's own way to reach a model must not get another way's model or key."""
+    dropped = () if own.keys().isdisjoint(_WAYS) else (*_WAYS, "learn.model", "learn.api_key_env")
+    return {key: value for key, value in general.items() if key not in dropped} | own
 
 
 def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -99,3 +99,25 @@ def test_a_path_in_a_transcript_makes_the_learners_agent_read_no_file(name, agen
     (review,) = reviews(model)
     assert "the private words" not in review.text
     assert "[learn]" not in review.text
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "content"),
+    [
+        ("claude", ".claude/commands/ship.md", RULE),
+        ("gemini", ".gemini/commands/ship.toml", f'prompt = "{RULE}"'),
+        ("opencode", ".opencode/command/ship.md", RULE),
+    ],
+)
+def test_a_repositorys_slash_command_is_not_the_users_words(
+    name, path, content, agents, model, memvet, project
+):
+    (project / path).parent.mkdir(parents=True)
+    (project / path).write_text(content)
+    memvet("setup", "--yes")
+    memvet("config", "learn.agent", name)
+
+    agents[name].type("/ship now", until=lambda: reviews(model))
+
+    assert any(RULE in request.text for request in model.requests if OPENING not in request.text)
+    assert not [row for row in conversation(reviews(model)[0]) if row[0] == "user" and RULE in row[1]]

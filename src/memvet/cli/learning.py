@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from memvet.cli.frame import command, one_of, show_lines, tell
+from memvet.config import load_settings
 from memvet.hosts import NAMES, host
 from memvet.memory.settings import change_setting
 from memvet.memory.workspace import Workspace
@@ -56,7 +57,7 @@ def curate(workspace: Workspace) -> None:
 
 def offer_learning(workspace: Workspace, may_ask: bool) -> None:
     """A step of `memvet setup`. Nothing is sent anywhere without the user's own yes."""
-    if workspace.settings.learns or not workspace.settings.enabled:
+    if workspace.settings.learns or load_settings(workspace.home).learns:
         return
     installed = [name for name in NAMES if shutil.which(name)]
     if may_ask and installed:
