@@ -19,6 +19,12 @@ class StoreError(MemvetError):
     """The database cannot be opened, read or written."""
 
 
+class DamagedError(StoreError):
+    def __init__(self, path: object, cause: str) -> None:
+        self.finding = f"{path} is damaged ({cause})."
+        super().__init__(f"{self.finding} Run `memvet doctor --repair`.")
+
+
 class Problem(NamedTuple):
     """Why one change of a batch was refused."""
 

@@ -1,6 +1,5 @@
 """The MCP server: the `memory` tool and a slash command, over stdio."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from mcp.server.stdio import stdio_server
 
 from memvet import __version__, tool
 from memvet.errors import MemvetError
-from memvet.memory.workspace import Workspace
+from memvet.memory.resident import Resident
 from memvet.model import agent
 
 # Some clients show the model only the first 250 characters.
@@ -27,10 +26,8 @@ Context = ServerRequestContext[Any]
 
 
 def serve(folder: Path | None, home: Path | None) -> None:
-    @cache
-    def workspace() -> Workspace:
-        """Opened at the first call, so that a store that cannot be used is an answer and not a crash."""
-        return Workspace.open(folder, home)
+    # Opened at the first call, so that a store that cannot be used is an answer and not a crash.
+    resident = Resident(folder, home)
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
         definition = types.Tool(name=tool.NAME, description=tool.DESCRIPTION, input_schema=tool.SCHEMA)
@@ -43,7 +40,8 @@ def serve(folder: Path | None, home: Path | None) -> None:
         try:
             if params.name != tool.NAME:
                 raise MemvetError(f"Unknown tool {params.name!r:.60}. The only tool is `{tool.NAME}`.")
-            reply = tool.call(workspace(), params.arguments or {}, author)
+            with resident.job() as workspace:
+                reply = tool.call(workspace, params.arguments or {}, author)
         except (MemvetError, OSError) as error:
             reply = tool.Reply(str(error), is_error=True)
         # Text alone: given structured content too, Claude Code would show the model only that.
@@ -58,7 +56,8 @@ def serve(folder: Path | None, home: Path | None) -> None:
         if params.name != _PROMPT:
             raise MCPError(types.INVALID_PARAMS, f"The only prompt is `{_PROMPT}`.")
         try:
-            text = tool.recital(workspace())
+            with resident.job() as workspace:
+                text = tool.recital(workspace)
         except (MemvetError, OSError) as error:
             text = f"Tell me that my memory could not be read: {error}"
         return types.GetPromptResult(
@@ -80,3 +79,4 @@ def serve(folder: Path | None, home: Path | None) -> None:
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)
+    resident.rest()

@@ -94,7 +94,6 @@ class Reply(NamedTuple):
 
 def call(workspace: Workspace, arguments: Mapping[str, object], author: Author) -> Reply:
     try:
-        workspace.refresh()
         if not workspace.settings.enabled:
             raise InputError("The user has turned memory off for this project. Go on without it.")
         return Reply(_answer(workspace, checked(arguments), author))
@@ -104,7 +103,6 @@ def call(workspace: Workspace, arguments: Mapping[str, object], author: Author) 
 
 def recital(workspace: Workspace) -> str:
     """The slash command's text. It reaches the model, so of the proposals it gives only their number."""
-    workspace.refresh()
     if not workspace.settings.enabled:
         return "Tell me that memory is turned off for this project."
     waiting = workspace.store.entries.count(workspace.places, Status.PENDING)

@@ -56,6 +56,7 @@ _SECTIONS = {
         "doctor": "connecting:doctor",
         "config": "settings:config",
         "reindex": "indexing:reindex",
+        "backup": "upkeep:backup",
         "projects": "projects:projects",
     },
     "For agents": {

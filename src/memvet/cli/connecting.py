@@ -16,6 +16,7 @@ from memvet.cli.frame import (
     tell,
 )
 from memvet.cli.indexing import fetch_model
+from memvet.cli.upkeep import mend
 from memvet.connect import commands, words
 from memvet.connect.connection import Connection, Plan, apply
 from memvet.errors import ConfigError, InputError
@@ -93,9 +94,11 @@ def _offer_gate(workspace: Workspace, may_ask: bool) -> None:
 STEPS: list[Callable[[Workspace, bool], None]] = [_offer_gate, fetch_model]
 
 
-@click.command(cls=Command)
+@click.command(cls=Command, writes=lambda given: given["repair"])
+@click.option("--repair", is_flag=True, help="First rebuild the indexes, or offer the newest good backup.")
+@click.option("--yes", "-y", is_flag=True, help="Go back to that backup without asking.")
 @json_option
-def doctor(as_json: bool) -> None:
+def doctor(repair: bool, yes: bool, as_json: bool) -> None:
     """Check the store, the editor and each agent.
 
     Runs each connected agent's hook and starts its server, as the agent would. Every failure comes
@@ -108,6 +111,8 @@ def doctor(as_json: bool) -> None:
     from memvet.connect.checks import CHECKS, Level
 
     _, home = enter_location()
+    if repair:
+        mend(home, yes)
     findings = []
     for finding in (finding for check in CHECKS for finding in check(home)):
         findings.append(finding)

@@ -16,6 +16,7 @@ from memvet.hosts import agent_shell
 from memvet.memory.escaping import visible
 from memvet.memory.workspace import Workspace
 from memvet.model import Receipt
+from memvet.store.backups import keep_daily
 
 # Whether a command changes the store or the settings, which may depend on its arguments.
 Writes = bool | Callable[[Mapping[str, Any]], bool]
@@ -97,6 +98,8 @@ def command(
         def run(**arguments: object) -> None:
             with Workspace.open(*enter_location()) as workspace:
                 function(workspace, **arguments)
+            if writes and not arguments.get("dry_run"):
+                keep_daily(workspace.home)
 
         return click.command(name or function.__name__, cls=cls, writes=writes)(run)
 

@@ -57,3 +57,6 @@ def undo(workspace: Workspace, number: int | None) -> None:
     receipt = rules.undo(workspace, number)
     show_lines([f"Undid batch {number}."])
     report(receipt)
+    for event in receipt.events:
+        if event.before and event.before.shared and not event.entry.shared:
+            tell(f"The file of [{event.entry.id}] stays until you run `memvet unshare {event.entry.id}`.")

@@ -104,7 +104,9 @@ def unpin(workspace: Workspace, ids: tuple[str, ...]) -> None:
 
 @command(writes=True)
 @ids_argument
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.option(
+    "--yes", "-y", is_flag=True, help="Do not ask, here or before deleting files that a repair set aside."
+)
 def purge(workspace: Workspace, ids: tuple[str, ...], yes: bool) -> None:
     """Destroy entries and their history for good.
 
@@ -126,9 +128,25 @@ def purge(workspace: Workspace, ids: tuple[str, ...], yes: bool) -> None:
         )
     holders = destroy(workspace, entries)
     show_lines(f"purged  {entry.id}" for entry in entries)
+    if any(entry.shared for entry in entries):
+        tell("A shared entry's file stays in .memvet/team, and in git's history.")
+    _offer_damaged(workspace, yes)
     if holders:
         others = " ".join(entry.id for entry in holders)
         tell(f"Other entries, here or in another project, still contain that text: {others}")
+
+
+def _offer_damaged(workspace: Workspace, yes: bool) -> None:
+    """A damaged file cannot be edited, so it can only go whole."""
+    import shutil
+
+    from memvet.store.repair import damaged
+
+    if damaged(workspace.home):
+        folder = workspace.home / "damaged"
+        if yes or click.confirm(f"The damaged files in {folder} may hold that text. Delete them?", err=True):
+            shutil.rmtree(folder)
+            tell(f"Deleted the damaged files in {folder}.")
 
 
 def change_each(workspace: Workspace, action: Action, ids: Iterable[str], *statuses: Status) -> None:

@@ -18,6 +18,7 @@ from memvet.hosts import NAMES
 from memvet.memory.workspace import Workspace
 from memvet.model import Status
 from memvet.search import models
+from memvet.store import backups, repair
 from memvet.views.layout import count, hang
 
 
@@ -40,17 +41,24 @@ class Finding(NamedTuple):
 
 def check_store(home: Path) -> Iterator[Finding]:
     try:
-        with Workspace.open(home=home, patience=5) as workspace, workspace.store.writing(keep=False):
-            active = workspace.store.entries.count(workspace.places, Status.ACTIVE)
+        with Workspace.open(home=home, patience=5) as workspace:
+            with workspace.store.writing(keep=False):
+                active = workspace.store.entries.count(workspace.places, Status.ACTIVE)
+            repair.check_file(workspace.store.database)
+            agree = repair.indexes_agree(workspace.store.database)
     except ConfigError as error:
         yield _failure("settings", error)
     except OSError as error:
         yield Finding("store", Level.FAILURE, f"{error.filename}: {error.strerror}.", "Make it readable.")
     except StoreError as error:
-        fix = "If it is damaged, put a copy in its place, or move it aside to start afresh."
-        yield Finding("store", Level.FAILURE, str(error), fix)
+        yield _failure("store", error)
     else:
-        yield Finding("store", Level.OK, f"{home}, with {count(active, 'entry', 'entries')} here")
+        last = "".join(f"; last backed up on {backup.day}" for backup in backups.listed(home)[:1])
+        yield Finding("store", Level.OK, f"{home}, with {count(active, 'entry', 'entries')} here{last}")
+        if not agree:
+            yield Finding(
+                "store", Level.FAILURE, "The search indexes are out of step.", "memvet doctor --repair"
+            )
         if not workspace.settings.enabled:
             fix = "memvet config memory.enabled true (with --project, if it was set that way)"
             yield Finding("settings", Level.NOTE, "Agents neither get nor write memory here.", fix)

@@ -25,11 +25,15 @@ class Closeness(NamedTuple):
 class Meaning:
     def __init__(self, store: Store, places: Places, model: str, embedder: Embedder) -> None:
         self.store, self.places, self.model, self.embedder = store, places, model, embedder
+        self._landmark: list[object] = []
+        self._empty()
+
+    def _empty(self) -> None:
         self._cursor = 0
         self._rows = np.empty(0, np.int64)
-        self._matrix = np.empty((0, embedder.length), np.int8)
+        self._matrix = np.empty((0, self.embedder.length), np.int8)
         self._signs = _signs(self._matrix)
-        self._sum = np.zeros(embedder.length, np.int64)
+        self._sum = np.zeros(self.embedder.length, np.int64)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -56,6 +60,9 @@ class Meaning:
         """Call this inside a transaction."""
         vectors = self.store.vectors
         cursor = vectors.cursor()
+        if cursor < self._cursor or not self.store.history.passed(self._landmark):
+            self._empty()  # the file was replaced by one with another past
+        self._landmark = self.store.history.landmark()
         if cursor == self._cursor:
             return
         lines = vectors.past(self.places, self.model, self._cursor)

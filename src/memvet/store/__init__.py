@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from memvet.store.backups import FILE
 from memvet.store.conversations import Conversations
 from memvet.store.database import Database
 from memvet.store.entries import Entries
 from memvet.store.history import History
+from memvet.store.opening import open_store
 from memvet.store.projects import Projects
 from memvet.store.vectors import Vectors
 from memvet.store.words import Words
@@ -13,7 +15,7 @@ from memvet.store.words import Words
 
 class Store:
     def __init__(self, home: Path, patience: float) -> None:
-        self.database = Database(home / "memory.db", patience)
+        self.database = Database(home / FILE, patience, open_store)
         self.reading = self.database.reading
         self.writing = self.database.writing
         self.close = self.database.close

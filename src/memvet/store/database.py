@@ -1,55 +1,70 @@
-"""The connection: opening, migrating, transactions, and errors that name the file."""
+"""One SQLite file: the connection, transactions, and errors that name the file."""
 
-import os
-import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import apsw
 
-from memvet.errors import StoreError
-from memvet.model import now
-
-_MIGRATIONS = Path(__file__).with_name("migrations")
+from memvet.errors import DamagedError, StoreError
 
 
 class Database:
-    def __init__(self, path: Path, patience: float) -> None:
-        """`patience` is how many seconds to wait for another process's write."""
+    """Connects at first need, and again when the file has been replaced or migrated."""
+
+    def __init__(
+        self, path: Path, patience: float, opener: Callable[["Database"], None] | None = None
+    ) -> None:
+        """`patience` is how many seconds to wait for another process's write. `opener` calls `connect`."""
         self.path = path
-        try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not path.exists():
-                path.touch(0o600)  # SQLite gives the -wal and -shm files this mode too
-            self.connection = apsw.Connection(str(path))
-        except (OSError, apsw.Error) as error:
-            raise self._failure(error) from error
-        try:
-            self.connection.set_busy_timeout(int(patience * 1000))
-            self.run("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON")
-            if self._due():
-                self._use_wal(patience)
-                self._migrate()
-        except BaseException:
-            self.close()
-            raise
+        self.patience = patience
+        self._opener = opener
+        self._connection: apsw.Connection | None = None
+        self._inode: int | None = None
+        self._version = 0
+
+    def connect(self) -> None:
+        if not self.path.stat().st_size and Path(f"{self.path}-wal").exists():
+            raise DamagedError(self.path, "the file is empty")  # and SQLite would delete its log
+        self._inode = self._find()
+        self._connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
+        self._connection.set_busy_timeout(int(self.patience * 1000))
+        self.run("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON")
+        self._version = self.value("PRAGMA user_version")
 
     def close(self) -> None:
-        self.connection.close()
+        if self._connection is None:
+            return
+        if self._find() != self._inode:
+            # SQLite would leave this file's log in place, to be replayed into the file that took its name.
+            with suppress(StoreError):
+                self.run("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)")
+        self._connection.close()
+        self._connection = None
+
+    @property
+    def connection(self) -> apsw.Connection:
+        if self._connection is None:
+            try:
+                self._opener(self) if self._opener else self.connect()
+            except BaseException:
+                self.close()
+                raise
+        assert self._connection is not None
+        return self._connection
 
     def run(self, sql: str, *values: Any) -> list[Any]:
         """Every row, at once: a cursor left open would pin this connection to an old snapshot."""
         try:
             return self.connection.execute(sql, values).fetchall()
-        except apsw.Error as error:
+        except (apsw.Error, OSError, UnicodeDecodeError) as error:
             raise self._failure(error) from error
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         try:
             self.connection.executemany(sql, rows)
-        except apsw.Error as error:
+        except (apsw.Error, OSError) as error:
             raise self._failure(error) from error
 
     def value(self, sql: str, *values: Any) -> Any:
@@ -67,57 +82,56 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str, keep: bool) -> Iterator[None]:
-        commit, rollback = "COMMIT", "ROLLBACK"
-        if self.connection.in_transaction:
-            begin, commit, rollback = (
-                "SAVEPOINT nested",
-                "RELEASE nested",
-                "ROLLBACK TO nested; RELEASE nested",
-            )
-        self.run(begin)
+        nested = self._in_transaction()
+        commit = "RELEASE nested" if nested else "COMMIT"
+        rollback = "ROLLBACK TO nested; RELEASE nested" if nested else "ROLLBACK"
+        self.run("SAVEPOINT nested" if nested else begin)
         try:
+            while not nested and (self._inode, self._version) != (
+                self._find(),
+                self.value("PRAGMA user_version"),
+            ):
+                self.run(rollback)
+                self.close()
+                self.run(begin)
             yield
-            self.run(commit if keep else rollback)
+            if keep or self._in_transaction():
+                self.run(commit if keep else rollback)
         except BaseException:
-            if self.connection.in_transaction:  # SQLite rolls back by itself after some errors
+            if self._in_transaction():  # SQLite rolls back by itself after some errors
                 self.run(rollback)
             raise
 
-    def _due(self) -> list[str]:
-        """The migrations that this store has yet to go through."""
-        known = sorted(name.removesuffix(".sql") for name in os.listdir(_MIGRATIONS))  # noqa: PTH208
-        done = set()
-        if self.value("SELECT 1 FROM sqlite_schema WHERE name = 'migrations'"):
-            done = {name for (name,) in self.run("SELECT name FROM migrations")}
-        if not done.issubset(known):
-            raise StoreError(f"{self.path} was written by a newer memvet. Upgrade memvet to open it.")
-        return [name for name in known if name not in done]
+    def _in_transaction(self) -> bool:
+        return self._connection is not None and self._connection.in_transaction
 
-    def _migrate(self) -> None:
-        with self.writing():
-            self.run("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, at TEXT NOT NULL) STRICT")
-            for name in self._due():  # asked again, since another process may have held the lock first
-                self.run((_MIGRATIONS / f"{name}.sql").read_text("utf-8"))
-                self.run("INSERT INTO migrations VALUES (?, ?)", name, now())
-
-    def _use_wal(self, patience: float) -> None:
-        # When two processes switch at once, SQLite fails one of them without waiting.
-        deadline = time.monotonic() + patience
-        while True:
-            try:
-                self.run("PRAGMA journal_mode = WAL")
-                return
-            except StoreError as error:
-                if not isinstance(error.__cause__, apsw.BusyError) or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
+    def _find(self) -> int | None:
+        try:
+            return self.path.stat().st_ino
+        except OSError:
+            return None
 
     def _failure(self, error: Exception) -> StoreError:
         match error:
             case apsw.BusyError():
-                advice = "Another program has been writing to it for too long. Try again."
-            case apsw.CorruptError() | apsw.NotADBError():
-                advice = "The file is damaged."
-            case _:
-                advice = "Check that its folder is writable and its disk has room."
-        return StoreError(f"Cannot use the store {self.path} ({error}). {advice}")
+                return StoreError(f"Another program has been writing to {self.path} for too long. Try again.")
+            case apsw.CorruptError() | apsw.NotADBError() | UnicodeDecodeError():
+                return DamagedError(self.path, str(error))
+        advice = "Check that its folder is writable and its disk has room."
+        return StoreError(f"Cannot use {self.path} ({error}). {advice}")
+
+
+def private(path: Path) -> Path:
+    """Make an empty file before SQLite does, so that it and its -wal and -shm are the owner's alone."""
+    with suppress(FileExistsError):  # opening one that exists would drop this process's locks on it
+        path.touch(0o600, exist_ok=False)
+    return path
+
+
+@contextmanager
+def sole_keeper(folder: Path, patience: float) -> Iterator[None]:
+    """Keep other processes from making, migrating, copying or replacing the store. A killed one lets go."""
+    with closing(Database(private(folder / "lock"), patience)) as lock:
+        lock.run("PRAGMA journal_mode = MEMORY")
+        with lock.writing(keep=False):
+            yield

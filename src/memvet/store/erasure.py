@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Collection
+from contextlib import closing
+from pathlib import Path
 
-from memvet.errors import StoreError
+from memvet.errors import DamagedError, StoreError
 from memvet.model import Entry
+from memvet.store import backups, repair, schema
 from memvet.store.database import Database
 from memvet.store.rows import COLUMNS, from_row
 
@@ -43,6 +46,20 @@ def erase(database: Database, uids: Collection[str], texts: Collection[str]) -> 
             )
         database.run("DELETE FROM batches WHERE number NOT IN (SELECT batch FROM history)")
         database.run("INSERT INTO words (words) VALUES ('optimize')")
+
+
+def erase_in_backups(home: Path, uids: Collection[str], texts: Collection[str]) -> None:
+    """Call this as the store's sole keeper. A backup that is too damaged to edit joins the damaged files."""
+    with backups.scratch(home):  # which clears away a copy that was never finished
+        for backup in backups.listed(home):
+            try:
+                with closing(Database(backup.path, 1)) as database:
+                    schema.migrate(database)
+                    erase(database, uids, texts)
+                    wipe(database)
+            except DamagedError:
+                repair.keep_damaged(home, backup.path)
+                backup.path.unlink()
 
 
 def wipe(database: Database) -> None:

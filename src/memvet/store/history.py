@@ -80,6 +80,14 @@ class History:
             events[event.entry.uid].append(event)
         return events
 
+    def landmark(self) -> list[Any]:
+        """Names the latest line of history."""
+        return self._database.run("SELECT number, uid, at FROM history ORDER BY number DESC LIMIT 1")
+
+    def passed(self, landmark: list[Any]) -> bool:
+        sql = "SELECT 1 FROM history WHERE (number, uid, at) = (?, ?, ?)"
+        return all(self._database.value(sql, *line) for line in landmark)
+
     def stands(self, uid: str) -> bool:
         """Whether anything that was done to this entry has not been undone."""
         sql = """SELECT 1 FROM history JOIN batches ON batches.number = batch
