@@ -170,3 +170,13 @@ def test_the_hook_imports_nothing_heavy(project):
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "additionalContext" in result.stdout
     assert imported.isdisjoint({"click", "rich", "mcp", "numpy", "dataclasses", "tomlkit"})
+
+
+def test_the_start_tells_the_human_of_something_to_sync(memvet, project, session):
+    (project / ".memvet/team").mkdir(parents=True)
+    (project / ".memvet/team/note.md").write_text("Deploy on Fridays")
+    assert "Fridays" not in session.start()
+    assert "memvet sync" in session.notice
+    memvet("sync")
+    assert "Fridays" not in session.start()
+    assert session.notice == "memvet: 1 proposal waits: run `memvet review`"

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import RLock
 from typing import Any, Self
 
 from memvet import notice, tool, views
@@ -16,6 +15,7 @@ from memvet.errors import MemvetError
 from memvet.files import write_atomically
 from memvet.learning import schedule
 from memvet.memory.escaping import visible
+from memvet.memory.resident import Resident
 from memvet.memory.workspace import Workspace
 from memvet.model import agent
 from memvet.tool import Reply
@@ -39,11 +39,11 @@ class Memory:
         name: str = "python",
     ) -> None:
         """`folder` is the project's, and `home` the store's. What the model writes is credited to `name`."""
-        self._workspace = Workspace.open(Path(folder) if folder else None, Path(home) if home else None)
+        self._resident = Resident(Path(folder) if folder else None, Path(home) if home else None)
+        with self._resident.job() as self._workspace:
+            self._conversation = Conversation(self._workspace, None)
         self._author = agent(name)
-        self._conversation = Conversation(self._workspace, None)
         self._block = ""
-        self._lock = RLock()
         self._scratch: TemporaryDirectory[str] | None = None
 
     def __enter__(self) -> Self:
@@ -53,30 +53,26 @@ class Memory:
         self.close()
 
     def close(self) -> None:
-        with self._lock:
-            self._workspace.store.close()
-            if self._scratch:
-                self._scratch.cleanup()
+        self._resident.rest()
+        if self._scratch:
+            self._scratch.cleanup()
 
     def prompt(self) -> str:
         """The block for the system prompt. It stays the same until `reload`, so the prompt cache holds."""
-        with self._lock:
-            if not self._block:
-                self._workspace.refresh()
-                with self._workspace.store.reading():
-                    self._block = self._conversation.start()
-            return self._block
+        if block := self._block:
+            return block
+        with self._resident.job(), self._workspace.store.reading():
+            block = self._block = self._block or self._conversation.start()
+        return block
 
     def reload(self) -> None:
         """Have `prompt` render the block afresh. Call this after compacting the conversation."""
-        with self._lock:
-            self._block = ""
+        self._block = ""
 
     def context(self, message: str) -> str:
         """What to send along with a user's message: what has changed, and what bears on it. Usually empty."""
-        with self._lock:
-            self.prompt()
-            self._workspace.refresh()
+        self.prompt()
+        with self._resident.job():
             if not self._workspace.settings.enabled:
                 return ""
             recalled = self._conversation.recall(message)
@@ -85,7 +81,7 @@ class Memory:
 
     def notice(self) -> str:
         """A line for the human, never for the model. Empty unless it is news."""
-        with self._lock:
+        with self._resident.job():
             line = notice.notice(self._workspace)
             return line if self._conversation.is_news(line) else ""
 
@@ -102,8 +98,11 @@ class Memory:
             given = None
         if not isinstance(given, Mapping):
             return Reply("The arguments must be one JSON object.", is_error=True)
-        with self._lock:
-            return tool.call(self._workspace, given, self._author)
+        try:
+            with self._resident.job():
+                return tool.call(self._workspace, given, self._author)
+        except MemvetError as error:
+            return Reply(str(error), is_error=True)
 
     def command(self, line: str, *, ask: Callable[[str, bool], bool] | None = None) -> str:
         """Run a `/memory` command that the human typed. The result is for the human alone.
@@ -111,18 +110,16 @@ class Memory:
         `ask(question, default)` puts a yes-or-no question to them; without it, none is asked.
         """
         said: list[str] = []
-        with self._lock:
-            try:
-                self._workspace.refresh()
+        try:
+            with self._resident.job():
                 said += self._run(line.strip().removeprefix("/memory").split(), ask, said.append)
-            except MemvetError as error:
-                said.append(str(error))
+        except MemvetError as error:
+            said.append(str(error))
         return visible("\n".join(said))
 
     def end_turn(self, transcript: str | os.PathLike[str]) -> None:
         """Leave a conversation's JSON Lines file to the background worker, and return at once."""
-        with self._lock:
-            self._workspace.refresh()
+        with self._resident.job():
             if self._workspace.settings.enabled:
                 schedule.turn_ended(self._workspace, str(Path(transcript).absolute()))
 
@@ -155,7 +152,7 @@ class Memory:
         """Messages always go to one file, so that a longer list is read on from the shorter one's end."""
         if isinstance(conversation, str | os.PathLike):
             return Path(conversation)
-        with self._lock:
+        with self._resident.job():
             self._scratch = self._scratch or TemporaryDirectory(prefix="memvet-")
             path = Path(self._scratch.name, "messages.jsonl")
             write_atomically(

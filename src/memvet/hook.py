@@ -53,8 +53,9 @@ def _reply(agent: str, event: HookEvent, home: Path) -> Reply:
             )
             with tracked(workspace, key) as conversation:
                 reply = _tell(conversation, event, recalled)
-            if event.moment in (Moment.START, Moment.RESUME) and not event.subagent:
+            if _opens(event):
                 schedule.conversation_started(workspace, event.session)
+                reply = reply._replace(notice=notice.with_team(reply.notice, workspace))
             return reply
     except (MemvetError, OSError) as error:
         if event.moment is Moment.TURN_END:
@@ -79,10 +80,13 @@ def _tell(conversation: Conversation, event: HookEvent, recalled: list[Entry]) -
 
 def _folder(store: Store, agent: str, event: HookEvent) -> Path | None:
     """Where the conversation began, which is where its MCP server runs, even if its shell has moved on."""
-    launched = event.moment in (Moment.START, Moment.RESUME) and not event.subagent
-    told = None if launched else store.conversations.get(_key(agent, event.session, ""))
+    told = None if _opens(event) else store.conversations.get(_key(agent, event.session, ""))
     folders = [Path(told.folder), Path(event.folder)] if told else [Path(event.folder)]
     return next((folder.resolve() for folder in folders if folder.is_dir()), None)
+
+
+def _opens(event: HookEvent) -> bool:
+    return event.moment in (Moment.START, Moment.RESUME) and not event.subagent
 
 
 def _key(agent: str, session: str, subagent: str) -> str:

@@ -1,11 +1,13 @@
 """The one line that a hook shows to the human, and never to the model."""
 
+from memvet.exchange.team.due import sync_is_due
 from memvet.memory.escaping import visible
 from memvet.memory.lines import opening
 from memvet.memory.workspace import Workspace
 from memvet.model import Status
 from memvet.store.learning import Learning
 
+_LEAD = "memvet: "
 _OPENING = 40
 _TRIES = 3  # one of them may still be under way
 
@@ -14,8 +16,15 @@ def notice(workspace: Workspace) -> str:
     return worded(*filter(None, (_waiting(workspace), _unasked(workspace), _failing(workspace))))
 
 
+def with_team(line: str, workspace: Workspace) -> str:
+    """For a conversation's start. This may run git, so call it outside any transaction."""
+    if not sync_is_due(workspace):
+        return line
+    return worded(*filter(None, (line.removeprefix(_LEAD), "shared entries differ: run `memvet sync`")))
+
+
 def worded(*parts: str) -> str:
-    return visible(" ".join(f"memvet: {' · '.join(parts)}".split())) if parts else ""
+    return visible(" ".join((_LEAD + " · ".join(parts)).split())) if parts else ""
 
 
 def _waiting(workspace: Workspace) -> str:

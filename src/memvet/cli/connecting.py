@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import click
 
+from memvet.cli.exchange import offer_import
 from memvet.cli.frame import (
     Command,
     confirm,
@@ -16,6 +17,7 @@ from memvet.cli.frame import (
     tell,
 )
 from memvet.cli.indexing import fetch_model
+from memvet.cli.learning import offer_learning
 from memvet.cli.upkeep import mend
 from memvet.connect import commands, words
 from memvet.connect.connection import Connection, Plan, apply
@@ -91,7 +93,7 @@ def _offer_gate(workspace: Workspace, may_ask: bool) -> None:
 
 
 # What follows connecting, in order. Each is told whether it may ask questions.
-STEPS: list[Callable[[Workspace, bool], None]] = [_offer_gate, fetch_model]
+STEPS: list[Callable[[Workspace, bool], None]] = [_offer_gate, fetch_model, offer_import, offer_learning]
 
 
 @click.command(cls=Command, writes=lambda given: given["repair"])
@@ -108,7 +110,8 @@ def doctor(repair: bool, yes: bool, as_json: bool) -> None:
     Example:
       memvet doctor
     """
-    from memvet.connect.checks import CHECKS, Level
+    from memvet.connect.checks import CHECKS
+    from memvet.connect.findings import Level
 
     _, home = enter_location()
     if repair:

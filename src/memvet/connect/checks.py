@@ -5,13 +5,13 @@ import re
 import shlex
 import shutil
 from collections.abc import Callable, Iterator
-from enum import StrEnum, auto
 from pathlib import Path
-from typing import NamedTuple
 
 from memvet.config import load_settings
 from memvet.connect import probes
 from memvet.connect.connection import Connection, read_settings
+from memvet.connect.findings import Finding, Level, failure
+from memvet.connect.learner import check_learner
 from memvet.editing import editor
 from memvet.errors import ConfigError, MemvetError, StoreError
 from memvet.hosts import NAMES
@@ -19,24 +19,7 @@ from memvet.memory.workspace import Workspace
 from memvet.model import Status
 from memvet.search import models
 from memvet.store import backups, repair
-from memvet.views.layout import count, hang
-
-
-class Level(StrEnum):
-    OK = auto()
-    NOTE = auto()
-    FAILURE = auto()
-
-
-class Finding(NamedTuple):
-    subject: str
-    level: Level
-    message: str
-    fix: str = ""
-
-    def lines(self) -> list[str]:
-        lead = f"{self.level:<8} {self.subject:<9} "
-        return hang(lead, self.message + (f"\nFix: {self.fix}" if self.fix else ""))
+from memvet.views.layout import count
 
 
 def check_store(home: Path) -> Iterator[Finding]:
@@ -47,11 +30,11 @@ def check_store(home: Path) -> Iterator[Finding]:
             repair.check_file(workspace.store.database)
             agree = repair.indexes_agree(workspace.store.database)
     except ConfigError as error:
-        yield _failure("settings", error)
+        yield failure("settings", error)
     except OSError as error:
         yield Finding("store", Level.FAILURE, f"{error.filename}: {error.strerror}.", "Make it readable.")
     except StoreError as error:
-        yield _failure("store", error)
+        yield failure("store", error)
     else:
         last = "".join(f"; last backed up on {backup.day}" for backup in backups.listed(home)[:1])
         yield Finding("store", Level.OK, f"{home}, with {count(active, 'entry', 'entries')} here{last}")
@@ -73,7 +56,7 @@ def check_search(home: Path) -> Iterator[Finding]:
         if folder := models.prepared(home, setting):
             models.load(folder).query("a trial", {})
     except MemvetError as error:
-        yield _failure("search", error)
+        yield failure("search", error)
         return
     if folder:
         yield Finding("search", Level.OK, f"by words and by meaning, with {setting or models.REPOSITORY}")
@@ -108,10 +91,16 @@ def check_agents(home: Path) -> Iterator[Finding]:
         try:
             yield from _check_agent(connection, expected)
         except ConfigError as error:
-            yield _failure(connection.name, error)
+            yield failure(connection.name, error)
 
 
-CHECKS: list[Callable[[Path], Iterator[Finding]]] = [check_store, check_search, check_editor, check_agents]
+CHECKS: list[Callable[[Path], Iterator[Finding]]] = [
+    check_store,
+    check_search,
+    check_editor,
+    check_learner,
+    check_agents,
+]
 
 
 def _check_agent(connection: Connection, expected: str) -> Iterator[Finding]:
@@ -171,9 +160,3 @@ def _block_opening(home: Path) -> str:
             return "<memvet" if workspace.settings.enabled else ""
     except (MemvetError, OSError):
         return ""
-
-
-def _failure(subject: str, error: MemvetError) -> Finding:
-    """An error's last sentence says what to do."""
-    message, _, fix = str(error).rpartition(". ")
-    return Finding(subject, Level.FAILURE, f"{message}.", fix)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from memvet.connect.checks import Finding, Level
+from memvet.connect.findings import Finding, Level
 from memvet.errors import ConfigError, MemvetError
 from memvet.learning import asking
 from memvet.memory.workspace import Workspace

@@ -7,6 +7,7 @@ from contextlib import suppress
 from memvet.errors import StoreError
 from memvet.memory.workspace import Workspace
 from memvet.model import Status, now
+from memvet.store import backups
 from memvet.store.learning import Learning, Transcript
 
 INTERVAL_DAYS = 15 / (24 * 60)  # between two calls to the model about one conversation
@@ -62,7 +63,11 @@ def _vectors_are_due(workspace: Workspace) -> bool:
 
 
 # The worker's jobs besides transcripts, each with whether it is due. `worker.CHORES` says what each does.
-CHORES: dict[str, Callable[[Workspace], bool]] = {"curator": _curator_is_due, "indexing": _vectors_are_due}
+CHORES: dict[str, Callable[[Workspace], bool]] = {
+    "curator": _curator_is_due,
+    "indexing": _vectors_are_due,
+    "backup": lambda workspace: backups.daily_due(workspace.store.database),
+}
 
 
 def _detach(workspace: Workspace, *turn: str) -> None:

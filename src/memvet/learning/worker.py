@@ -8,12 +8,14 @@ from pathlib import Path
 from memvet.learning import curator, passes, schedule, worktrees
 from memvet.memory import finding
 from memvet.memory.workspace import Workspace
+from memvet.store import backups
 from memvet.store.learning import Learning, Transcript, worker_lock
 
 # What each of `schedule.CHORES` does.
 CHORES: dict[str, Callable[[Workspace], object]] = {
     "curator": curator.curate,
     "indexing": lambda workspace: sum(finding.catch_up(workspace)),
+    "backup": lambda workspace: backups.keep_daily(workspace.home),
 }
 
 
