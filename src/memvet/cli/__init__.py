@@ -24,6 +24,7 @@ _SECTIONS = {
     },
     "Approve": {
         "review": "editing:review",
+        "ui": "screen:ui",
         "accept": "queue:accept",
         "reject": "queue:reject",
     },
