@@ -11,7 +11,7 @@ PEER_PYTHON ?= /usr/bin/python3
 OFFLINE := PATH="$$PATH:/usr/sbin:/sbin" unshare --net $$([ "$$(id -u)" = 0 ] || echo --map-root-user) \
 	sh -c 'ip link set lo up && exec "$$@"' sh
 
-.PHONY: demo test test-agents bench lint lock
+.PHONY: demo test test-agents stress bench lint lock
 
 demo: $(READY)
 	$(BIN)/python examples/demo.py
@@ -24,6 +24,11 @@ test: $(READY)
 # Needs Node.js 20.
 test-agents: $(READY) $(AGENTS)/.ready
 	$(OFFLINE) $(BIN)/pytest $(or $(ARGS),-n auto) tests/agents
+
+# Needs Linux and strace. SHORT=1 is the form for CI, and SEED=N picks other random moments.
+stress: $(READY)
+	-$(MAKE) --no-print-directory $(MODEL)/.ready
+	STRESS_SHORT=$(SHORT) STRESS_SEED=$(SEED) $(OFFLINE) $(BIN)/pytest -rsP $(or $(ARGS),-n 2) tests/stress
 
 bench: $(READY) $(MODEL)/onnx/model.onnx $(addprefix $(PEERS)/,mcp-memory-service mempalace mem0)
 	$(OFFLINE) $(BIN)/python benchmarks/compare.py $(ARGS)
