@@ -1,5 +1,7 @@
 import os
+import runpy
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -20,8 +22,15 @@ def test_help_and_version_make_no_store(memvet, store_folder):
     assert not store_folder.exists()
 
 
-def test_a_misspelt_command_is_a_usage_error_with_a_suggestion(memvet):
-    assert "'list'" in memvet("lst", code=2).stderr
+@pytest.mark.parametrize(("typed", "meant"), [("lst", "list"), ("reveiw", "review"), ("rm", "forget")])
+def test_a_mistyped_command_is_a_usage_error_with_a_suggestion(memvet, typed, meant):
+    assert f"Did you mean '{meant}'" in memvet(typed, code=2).stderr
+
+
+def test_the_manual_of_commands_is_up_to_date():
+    docs = Path(__file__).parents[2] / "docs"
+    page = runpy.run_path(docs / "commands.py")["page"]()
+    assert (docs / "commands.md").read_text("utf-8") == page, "Run `python docs/commands.py`."
 
 
 def test_the_folder_and_the_store_may_be_given_before_or_after_the_command(project, tmp_path):
@@ -44,7 +53,7 @@ def test_a_store_that_cannot_be_made_is_a_message(memvet, tmp_path):
     assert result.stdout == ""
 
 
-@pytest.mark.parametrize("name", ["list", "export", "prompt"])
+@pytest.mark.parametrize("name", ["list", "export", "prompt", "log", "config", "--help"])
 def test_a_closed_pipe_is_no_error(memvet, name):
     memvet("add", "A note")
     read, write = os.pipe()
@@ -66,7 +75,9 @@ def test_invisible_characters_are_shown_escaped(memvet):
     outputs = [memvet("add", text).stdout]
     for arguments in (["list"], ["log"], ["search", "left"], ["show", memvet.entry(text)["id"]]):
         outputs.append(memvet(*arguments).stdout)
-    outputs += [memvet.terminal(*arguments).read() for arguments in (["list", "--json"], ["prompt"])]
+    outputs += [
+        memvet.terminal(*arguments, PAGER="").read() for arguments in (["list", "--json"], ["prompt"])
+    ]
     for output in outputs:
         assert "\u202e" not in output
         assert r"\u202e" in output

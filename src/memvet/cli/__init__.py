@@ -59,12 +59,30 @@ _SECTIONS = {
         "reindex": "indexing:reindex",
         "backup": "upkeep:backup",
         "projects": "projects:projects",
+        "completion": "completion:completion",
     },
     "For agents": {
         "reload": "agents:reload",
         "mcp": "agents:mcp",
         "hook": "agents:hook",
     },
+}
+
+# What other tools call a command, where no spelling is near.
+_OTHER_NAMES = {
+    "approve": "accept",
+    "delete": "forget",
+    "find": "search",
+    "grep": "search",
+    "help": "--help",
+    "history": "log",
+    "init": "setup",
+    "ls": "list",
+    "remember": "add",
+    "remove": "forget",
+    "rm": "forget",
+    "status": "list",
+    "version": "--version",
 }
 
 
@@ -82,6 +100,25 @@ class _Memvet(click.Group):
             with formatter.section(title):
                 formatter.write_dl(rows)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except BrokenPipeError:  # from --help or --version
+            _drop_output()
+            ctx.exit()
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if (name := args[0]) not in self.commands and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            meant = _OTHER_NAMES.get(name.lower())
+            near = [meant] if meant else get_close_matches(name.lower(), list(self.commands), n=2)
+            hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
+            ctx.fail(f"No such command {name!r}.{hint}")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> None:
         """Run a command. This is the one place where errors become messages."""
         # Modules and rows live until the exit, so searching them for garbage is lost time.
@@ -92,11 +129,15 @@ class _Memvet(click.Group):
         try:
             super().invoke(ctx)
         except BrokenPipeError:
-            # Python flushes stdout once more as it exits, and would complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _drop_output()
         except (MemvetError, OSError) as error:
             tell(f"memvet: {_explain(error)}")
             ctx.exit(1)
+
+
+def _drop_output() -> None:
+    """After a closed pipe. Python flushes stdout once more as it exits, and would complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _explain(error: Exception) -> str:
@@ -111,6 +152,7 @@ def _explain(error: Exception) -> str:
     params=location_options(),
     commands=_LazyCommands(pair for section in _SECTIONS.values() for pair in section.items()),
     context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="For Tab completion in bash, zsh and fish, see `memvet completion --help`.",
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")
 @click.pass_context
@@ -118,6 +160,11 @@ def cli(ctx: click.Context) -> None:
     """Memory for coding agents that you can read, edit and approve.
 
     With no command, lists what is remembered here. `memvet COMMAND --help` explains a command.
+
+    \b
+    Example:
+      memvet setup
+      memvet add 'Run the tests with make test'
     """
     if ctx.invoked_subcommand is None:
         ctx.invoke(cli.commands["list"])

@@ -8,6 +8,7 @@ import click
 from memvet.cli.exchange import offer_import
 from memvet.cli.frame import (
     Command,
+    ask,
     confirm,
     enter_location,
     json_option,
@@ -25,6 +26,7 @@ from memvet.errors import ConfigError, InputError
 from memvet.hosts import NAMES
 from memvet.memory.settings import change_setting
 from memvet.memory.workspace import Workspace
+from memvet.views.line import Style, lead_with, verbatim
 
 
 @click.command(cls=Command, writes=True)
@@ -49,7 +51,8 @@ def setup(agents: tuple[str, ...], yes: bool, remove: bool, dry_run: bool) -> No
     chosen = [each for each in known if agents or each.is_installed()]
     planner = Connection.disconnecting if remove else Connection.connecting
     plans, problems = _plan(chosen, planner)
-    show_lines(words.planned(plans, remove, as_diff=dry_run))
+    planned = words.planned(plans, remove, as_diff=dry_run)
+    show_lines(map(_diff_line, planned) if dry_run else planned, paged=dry_run)
     if not chosen and not remove:
         tell(f"Found no agent. Name one to connect it anyway: memvet setup {'|'.join(NAMES)}")
     if not dry_run:
@@ -65,9 +68,17 @@ def setup(agents: tuple[str, ...], yes: bool, remove: bool, dry_run: bool) -> No
             with Workspace.open(folder, home) as workspace:
                 for step in STEPS:
                     step(workspace, not yes and os.isatty(0))
-            show_lines(words.closing(list(plans), commands.snippet(home)))
+            snippet = commands.snippet(home)
+            show_lines(
+                verbatim(line) if snippet in line else line for line in words.closing(list(plans), snippet)
+            )
     if problems:
         raise InputError("\n".join(problems))
+
+
+def _diff_line(line: str) -> str:
+    styles: dict[str, Style] = {"+": "good", "-": "bad", "@": "quiet"}
+    return verbatim(line, "heading" if line.startswith(("+++ ", "--- ")) else styles.get(line[:1], ""))
 
 
 def _plan(
@@ -86,7 +97,7 @@ def _offer_gate(workspace: Workspace, may_ask: bool) -> None:
     if workspace.settings.confirm_writes:
         return
     question = "\nConfirm writes, so that what agents add waits for your `memvet review`?"
-    if may_ask and click.confirm(question, err=True):
+    if may_ask and ask(question):
         change_setting(workspace, "memory.confirm_writes", "true", for_project=False)
     else:
         show_lines(["Agents add entries unasked. To approve each: memvet config memory.confirm_writes true"])
@@ -116,11 +127,12 @@ def doctor(repair: bool, yes: bool, as_json: bool) -> None:
     _, home = enter_location()
     if repair:
         mend(home, yes)
+    styles: dict[Level, Style] = {Level.OK: "good", Level.NOTE: "heading", Level.FAILURE: "bad"}
     findings = []
     for finding in (finding for check in CHECKS for finding in check(home)):
         findings.append(finding)
         if not as_json:
-            show_lines(finding.lines())
+            show_lines(lead_with(styles[finding.level], finding.lines()))
     if as_json:
         show_json([finding._asdict() for finding in findings])
     if any(finding.level is Level.FAILURE for finding in findings):

@@ -4,16 +4,18 @@ import sys
 
 import click
 
-from memvet.cli.frame import TextCommand, command, report, tell
+from memvet.cli import candidates
+from memvet.cli.frame import TextCommand, ask, command, report, tell
 from memvet.editing import workflow
 from memvet.editing.attempts import Ask
 from memvet.memory.workspace import Workspace
+from memvet.model import Status
 
 resume_option = click.option("--resume", is_flag=True, help="Reopen the draft that was kept last.")
 
 
 @command(writes=True, cls=TextCommand)
-@click.argument("query", nargs=-1)
+@click.argument("query", nargs=-1, shell_complete=candidates.ids(Status.ACTIVE))
 @resume_option
 def edit(workspace: Workspace, query: tuple[str, ...], resume: bool) -> None:
     """Reword, add, move and forget entries in your editor.
@@ -46,6 +48,4 @@ def review(workspace: Workspace, resume: bool) -> None:
 
 
 def _asker() -> Ask | None:
-    if not sys.stdin.isatty():
-        return None
-    return lambda question, default: click.confirm(question, default, err=True)
+    return ask if sys.stdin.isatty() else None

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from memvet import views
-from memvet.cli.frame import command, one_of, report, show_exactly, show_json_lines, show_lines, tell
+from memvet.cli.frame import ask, command, one_of, show_exactly, show_json_lines, show_lines, tell
 from memvet.errors import InputError, MemvetError
 from memvet.memory.workspace import Workspace
 from memvet.model import Scope
@@ -58,16 +58,13 @@ def offer_import(workspace: Workspace, may_ask: bool) -> None:
     from memvet.editing.workflow import review
     from memvet.exchange.importing import offers
 
-    def ask(question: str, default: bool) -> bool:
-        return click.confirm(question, default, err=True)
-
     paths: list[Path] = []
     with _carrying_on():
         if paths := _choose(workspace, offers(workspace), may_ask):
             _import(workspace, paths, accept=False, rehearse=False)
     with _carrying_on():
         if paths and workspace.proposals() and ask("Review them now, in your editor?", True):
-            report(review(workspace, ask=ask, tell=tell))
+            show_lines(views.summary(review(workspace, ask=ask, tell=tell)))
 
 
 @contextmanager
@@ -102,7 +99,7 @@ def _import(workspace: Workspace, paths: Sequence[Path], *, accept: bool, rehear
                 bar.update(done - bar.pos)
 
         receipt, refusals = bring_in(workspace, found, accept=accept, rehearse=rehearse, progress=advance)
-    show_lines(views.imported(receipt, rehearsed=rehearse))
+    show_lines(views.imported(receipt, rehearsed=rehearse), paged=rehearse)
     _mention_loaders(workspace, reading.loaded)
     if accept and not rehearse and sys.stderr.isatty():
         from memvet.cli.indexing import embed
@@ -198,7 +195,5 @@ def export(workspace: Workspace, form: str) -> None:
 
     if not (text := markdown.export(workspace)):
         tell("There are no active entries here.")
-    elif sys.stdout.isatty():
-        show_lines([text.rstrip()])
     else:
         show_exactly(text)

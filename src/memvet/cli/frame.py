@@ -64,13 +64,15 @@ class TextCommand(Command):
                 words += rest
             elif arg in known and not known[arg].is_flag:
                 if (value := next(rest, None)) is None:
+                    if ctx.resilient_parsing:  # the value is being completed
+                        break
                     ctx.fail(f"Option '{arg}' requires an argument. If it is text, put -- before it.")
                 options += [arg, value]
             elif arg in known or _gives_value(arg, known):
                 options.append(arg)
             else:
                 words.append(arg)
-        if len(words) > 1 and "--" not in args:
+        if len(words) > 1 and "--" not in args and not ctx.resilient_parsing:
             _refuse_misspelt(words, known)
         return super().parse_args(ctx, [*options, "--", *words])
 
@@ -106,6 +108,11 @@ def command(
     return decorate
 
 
+class _Folder(click.Path):
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+        return click.Path(file_okay=False).shell_complete(ctx, param, incomplete)
+
+
 def location_options() -> list[click.Parameter]:
     """-C and --home, which may stand before or after a command's name."""
 
@@ -113,7 +120,7 @@ def location_options() -> list[click.Parameter]:
         ctx.meta.setdefault(f"memvet.{param.name}", []).extend(paths)
 
     def option(names: list[str], help: str) -> click.Option:
-        folder = click.Path(path_type=Path, readable=False)
+        folder = _Folder(path_type=Path, readable=False)
         return click.Option(
             names, type=folder, metavar="DIR", multiple=True, expose_value=False, callback=remember, help=help
         )
@@ -139,20 +146,37 @@ def enter_location() -> tuple[Path | None, Path]:
     return Path.cwd(), home
 
 
-def show_lines(lines: Iterable[str]) -> None:
-    """Print a result."""
-    if text := "\n".join(lines):
+def show_lines(lines: Iterable[str], *, paged: bool = False) -> None:
+    """Print a result: plain in a pipe, and laid out on a terminal."""
+    if os.isatty(1):
+        from memvet.cli import terminal
+
+        terminal.show(terminal.drawn(lines, sys.stdout), paged)
+    elif text := "\n".join(lines):
         click.echo(visible(text))
 
 
 def tell(message: str) -> None:
     """Print a message, which is no part of the result."""
-    click.echo(visible(message), err=True)
+    click.echo(_for_stderr([message]), err=True)
+
+
+def _for_stderr(lines: Iterable[str]) -> str:
+    if not os.isatty(2):
+        return visible("\n".join(lines))
+    from memvet.cli import terminal
+
+    return "\n".join(terminal.drawn(lines, sys.stderr))
 
 
 def show_exactly(text: str) -> None:
-    """Print for a program to read: as it is, and in UTF-8 whatever the locale."""
-    click.echo(text.encode(), nl=False)
+    """Print what may be copied or read by a program: never wrapped, and in a pipe as it is, in UTF-8."""
+    if os.isatty(1):
+        from memvet.cli import terminal
+
+        terminal.show(visible(text).removesuffix("\n").split("\n"), paged=True)
+    else:
+        click.echo(text.encode(), nl=False)
 
 
 def show_json(value: object) -> None:
@@ -175,12 +199,18 @@ def show_json_lines(lines: Iterable[str]) -> None:
 
 def report(receipt: Receipt) -> None:
     """Print each change of a batch, what left the prompt, and how to take it back."""
-    show_lines(views.summary(receipt))
+    show_lines(views.summary(receipt), paged=True)
 
 
-def confirm(question: str, otherwise: str) -> None:
+def ask(question: str, default: bool = False) -> bool:
+    return click.confirm(_for_stderr([question]), default, err=True)
+
+
+def confirm(question: str, otherwise: str, about: Iterable[str] = ()) -> None:
     """Go on only after a yes. Without a terminal to ask on, refuse with the other message."""
     if not os.isatty(0):
         raise InputError(otherwise)
-    if not click.confirm(visible(question), err=True):
+    if shown := _for_stderr(about):
+        click.echo(shown, err=True)
+    if not ask(question):
         raise InputError("Nothing changed.")

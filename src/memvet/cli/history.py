@@ -3,7 +3,8 @@
 import click
 
 from memvet import views
-from memvet.cli.frame import command, confirm, json_option, report, show_json, show_lines, tell
+from memvet.cli import candidates
+from memvet.cli.frame import command, confirm, json_option, show_json, show_lines, tell
 from memvet.memory.workspace import Workspace
 from memvet.model import Role
 
@@ -28,13 +29,13 @@ def log(workspace: Workspace, limit: int, as_json: bool) -> None:
     if as_json:
         show_json([{**b._asdict(), "events": list(map(views.public_event, events))} for b, events in batches])
     elif batches:
-        show_lines(views.paragraphs(*(views.batch(batch, events) for batch, events in batches)))
+        show_lines(views.paragraphs(*(views.batch(batch, events) for batch, events in batches)), paged=True)
     else:
-        tell("Nothing has changed here yet.")
+        tell("Nothing has changed here yet. `memvet add TEXT` writes a first entry.")
 
 
 @command(writes=True)
-@click.argument("number", metavar="[BATCH]", type=_NUMBER, required=False)
+@click.argument("number", metavar="[BATCH]", type=_NUMBER, required=False, shell_complete=candidates.batches)
 def undo(workspace: Workspace, number: int | None) -> None:
     """Take back a batch of changes.
 
@@ -51,12 +52,13 @@ def undo(workspace: Workspace, number: int | None) -> None:
         batch = rules.latest(workspace)
         number = batch.number
         if batch.role is not Role.HUMAN:
-            shown = "\n".join(views.batch(batch, workspace.store.history.events(number)))
-            latest = f"The latest batch is not yours:\n{shown}\n"
-            confirm(f"{latest}Undo it?", otherwise=f"{latest}To undo it, run `memvet undo {number}`.")
+            events = workspace.store.history.events(number)
+            latest = ["The latest batch is not yours:", *views.batch(batch, events)]
+            confirm(
+                "Undo it?", "\n".join([*latest, f"To undo it, run `memvet undo {number}`."]), about=latest
+            )
     receipt = rules.undo(workspace, number)
-    show_lines([f"Undid batch {number}."])
-    report(receipt)
+    show_lines([f"Undid batch {number}.", *views.summary(receipt)], paged=True)
     for event in receipt.events:
         if event.before and event.before.shared and not event.entry.shared:
             tell(f"The file of [{event.entry.id}] stays until you run `memvet unshare {event.entry.id}`.")

@@ -5,17 +5,19 @@ from pathlib import Path
 
 import click
 
-from memvet.cli.frame import command, one_of, show_lines, tell
+from memvet.cli.frame import ask, command, one_of, show_lines, tell
 from memvet.config import load_settings
 from memvet.hosts import NAMES, host
 from memvet.memory.settings import change_setting
 from memvet.memory.workspace import Workspace
 
-_OFFER = """
-memvet can learn from your conversations in the background. The new part of each one, with credentials
-masked, and the entries that bear on it go to the model provider of the agent that you choose here,
-whichever agent the conversation was with. That uses your quota there: about one request every 15 minutes
-for each conversation. Whatever you did not type yourself waits for your `memvet review`."""
+_OFFER = (
+    "\nmemvet can learn from your conversations in the background. The new part of each one, with "
+    "credentials masked, and the entries that bear on it go to the model provider of the agent that you "
+    "choose here, whichever agent the conversation was with. That uses your quota there: about one request "
+    "every 15 minutes for each conversation. Whatever you did not type yourself waits for your "
+    "`memvet review`."
+)
 
 
 @command(writes=True)
@@ -62,7 +64,7 @@ def offer_learning(workspace: Workspace, may_ask: bool) -> None:
     installed = [name for name in NAMES if shutil.which(name)]
     if may_ask and installed:
         tell(_OFFER)
-        if click.confirm("Learn in the background?", err=True):
+        if ask("Learn in the background?"):
             agent = installed[0]
             if len(installed) > 1:
                 agent = click.prompt("Through which agent?", agent, type=one_of(installed), err=True)

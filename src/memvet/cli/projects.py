@@ -3,12 +3,13 @@
 import click
 
 from memvet import views
+from memvet.cli import candidates
 from memvet.cli.frame import command, json_option, show_json, show_lines
 from memvet.memory.workspace import Workspace
 
 
 @command(writes=lambda given: bool(given["words"]))
-@click.argument("words", metavar="[link ID]", nargs=-1)
+@click.argument("words", metavar="[link ID]", nargs=-1, shell_complete=candidates.projects)
 @json_option
 def projects(workspace: Workspace, words: tuple[str, ...], as_json: bool) -> None:
     """List projects, or join this folder to one.
@@ -29,6 +30,6 @@ def projects(workspace: Workspace, words: tuple[str, ...], as_json: bool) -> Non
         case () if as_json:
             show_json([tally.public() for tally in views.tallies(workspace)])
         case ():
-            show_lines(views.projects(views.tallies(workspace)))
+            show_lines(views.projects(views.tallies(workspace)), paged=True)
         case _:
             raise click.UsageError("Use `memvet projects`, or `memvet projects link ID`.")

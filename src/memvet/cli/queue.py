@@ -3,6 +3,7 @@
 import click
 
 from memvet import views
+from memvet.cli import candidates
 from memvet.cli.frame import command, report, tell
 from memvet.cli.writing import change_each
 from memvet.memory import writes
@@ -10,7 +11,9 @@ from memvet.memory.queue import survey
 from memvet.memory.workspace import Workspace
 from memvet.model import Action, Change, Status
 
-ids_argument = click.argument("ids", metavar="[ID...]", nargs=-1)
+ids_argument = click.argument(
+    "ids", metavar="[ID...]", nargs=-1, shell_complete=candidates.ids(Status.PENDING)
+)
 
 
 @command(writes=True)

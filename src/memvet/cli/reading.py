@@ -6,6 +6,7 @@ from contextlib import suppress
 import click
 
 from memvet import views
+from memvet.cli import candidates
 from memvet.cli.frame import (
     TextCommand,
     command,
@@ -23,9 +24,17 @@ from memvet.model import Kind, Scope, Status
 
 
 @command("list", writes=False)
-@click.option("--status", type=one_of([*Status, "all"]), default="active", help="Active by default.")
-@click.option("--scope", type=one_of(Scope), help="Only entries of this scope.")
-@click.option("--kind", type=one_of(Kind), help="Only entries of this kind.")
+@click.option(
+    "--status",
+    type=one_of([*Status, "all"]),
+    default="active",
+    metavar="STATUS",
+    help=f"One of {', '.join(Status)} or all; active by default.",
+)
+@click.option(
+    "--scope", type=one_of(Scope), metavar="SCOPE", help="Only project entries, or only global ones."
+)
+@click.option("--kind", type=one_of(Kind), metavar="KIND", help=f"Only one of {', '.join(Kind)}.")
 @json_option
 def list_entries(
     workspace: Workspace, status: str, scope: str | None, kind: str | None, as_json: bool
@@ -49,7 +58,7 @@ def list_entries(
         show_json([entry.public() for entry in entries])
         return
     filtered = status not in ("active", "all") or bool(scope or kind)
-    show_lines(views.overview(workspace, entries, unseen, filtered=filtered))
+    show_lines(views.overview(workspace, entries, unseen, filtered=filtered), paged=True)
     if unseen and not agent_shell():  # what an agent is shown, the human has not seen
         workspace.store.history.mark_seen(unseen)
 
@@ -79,13 +88,13 @@ def search(workspace: Workspace, query: tuple[str, ...], limit: int, as_json: bo
     if as_json:
         show_json([entry.public() for entry in found])
     elif found:
-        show_lines(views.rows(found, placed=True))
+        show_lines(views.rows(found, placed=True), paged=True)
     else:
         tell("Nothing found. Try other words, or `memvet list`.")
 
 
 @command(writes=False)
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID", shell_complete=candidates.ids())
 @json_option
 def show(workspace: Workspace, name: str, as_json: bool) -> None:
     """Show one entry with its origin and its history.
@@ -101,11 +110,12 @@ def show(workspace: Workspace, name: str, as_json: bool) -> None:
         entry = workspace.resolve(name)
         events = workspace.store.history.of(entry.uid)
         chain = views.chain(workspace, entry)
+        about = workspace.get(entry.about) if entry.status is Status.PENDING else None
     if as_json:
         history = [{"batch": event.batch, **views.public_event(event)} for event in events]
         show_json({**entry.public(), "history": history, "chain": [link.uid for link in chain]})
     else:
-        show_lines(views.details(entry, events, chain))
+        show_lines(views.details(entry, events, chain, about), paged=True)
 
 
 @command(writes=False)
@@ -124,7 +134,5 @@ def prompt(workspace: Workspace, as_json: bool) -> None:
         show_json({"text": block.text, "uids": [entry.uid for entry in block.whole]})
     elif not block.text:
         tell("Agents get no block here: memory.enabled is false.")
-    elif sys.stdout.isatty():
-        show_lines([block.text.removesuffix("\n")])
     else:
         show_exactly(block.text)

@@ -3,14 +3,16 @@
 import click
 
 from memvet import views
+from memvet.cli import candidates
 from memvet.cli.frame import TextCommand, command, json_option, show_json, show_lines, tell
 from memvet.config import KEYS, Value
 from memvet.memory.workspace import Workspace
+from memvet.views.line import verbatim
 
 
 @command(writes=lambda given: given["value"] is not None or given["unset"], cls=TextCommand)
-@click.argument("key", required=False)
-@click.argument("value", required=False)
+@click.argument("key", required=False, shell_complete=candidates.settings)
+@click.argument("value", required=False, shell_complete=candidates.values)
 @click.option("--project", "for_project", is_flag=True, help="Change it for this project alone.")
 @click.option("--unset", is_flag=True, help="Take KEY out of config.toml.")
 @json_option
@@ -32,13 +34,14 @@ def config(
     if key is None and as_json:
         show_json({key: settings.get(key) for key in KEYS})
     elif key is None:
-        show_lines(views.table([[key, _spell(settings.get(key)), meaning] for key, meaning in KEYS.items()]))
+        cells = [[key, _spell(settings.get(key)), meaning] for key, meaning in KEYS.items()]
+        show_lines(views.table(cells, ["", "heading", "quiet"], widest=22), paged=True)
     elif value is not None or unset:
         _change(workspace, key, value, for_project)
     elif as_json:
         show_json(settings.get(key))
     else:
-        show_lines([_spell(settings.get(key))])
+        show_lines([verbatim(_spell(settings.get(key)))])
 
 
 def _change(workspace: Workspace, key: str, value: str | None, for_project: bool) -> None:

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 from memvet.cli.frame import command, show_lines, tell
 from memvet.cli.writing import ids_argument
 from memvet.memory.workspace import Workspace
-from memvet.model import Status
+from memvet.model import Scope, Status
 
 if TYPE_CHECKING:
     from memvet.exchange.team.syncing import Result
 
 
 @command(writes=True)
-@ids_argument
+@ids_argument(Status.ACTIVE, scope=Scope.PROJECT, shared=False)
 def share(workspace: Workspace, ids: tuple[str, ...]) -> None:
     """Give entries to your team, as files to commit.
 
@@ -30,7 +30,7 @@ def share(workspace: Workspace, ids: tuple[str, ...]) -> None:
 
 
 @command(writes=True)
-@ids_argument
+@ids_argument(shared=True)
 def unshare(workspace: Workspace, ids: tuple[str, ...]) -> None:
     """Take entries back from your team, and keep them yourself.
 
@@ -64,6 +64,6 @@ def sync(workspace: Workspace) -> None:
 def _report(result: "Result") -> None:
     from memvet.exchange.team.words import summary
 
-    show_lines(summary(result))
+    show_lines(summary(result), paged=True)
     for note in result.notes:
         tell(note)

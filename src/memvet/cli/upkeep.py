@@ -13,6 +13,7 @@ from memvet.memory import shelving
 from memvet.memory.workspace import Workspace
 from memvet.store import Store, backups, repair
 from memvet.store.database import sole_keeper
+from memvet.views.line import verbatim
 
 _SHOWN = 20
 
@@ -35,7 +36,7 @@ def backup(workspace: Workspace, path: Path | None) -> None:
             path = backups.keep(database, "manual")
     else:
         path = backups.save_as(database, path.expanduser().absolute())
-    show_lines([str(path)])
+    show_lines([verbatim(str(path))])
 
 
 def mend(home: Path, yes: bool) -> None:

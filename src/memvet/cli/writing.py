@@ -1,21 +1,31 @@
 """The human's changes to entries."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import click
 
 from memvet import views
-from memvet.cli.frame import TextCommand, command, confirm, one_of, report, show_lines, tell
+from memvet.cli import candidates
+from memvet.cli.frame import TextCommand, ask, command, confirm, one_of, report, show_lines, tell
 from memvet.memory import writes
 from memvet.memory.workspace import Workspace
 from memvet.model import Action, Change, Entry, Kind, Scope, Status, Target
 
-ids_argument = click.argument("ids", metavar="ID...", nargs=-1, required=True)
+_RETIRED = Status.TOMBSTONED, Status.SUPERSEDED, Status.REJECTED
+
+
+def ids_argument(*statuses: Status, **fields: object) -> Callable[[Callable[..., None]], Any]:
+    """One id or more. The shell completes those of entries with these statuses and fields."""
+    complete = candidates.ids(*statuses, **fields)
+    return click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=complete)
 
 
 @command(writes=True, cls=TextCommand)
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
-@click.option("--kind", type=one_of(Kind), help="Procedural by default.")
+@click.option(
+    "--kind", type=one_of(Kind), metavar="KIND", help=f"One of {', '.join(Kind)}; procedural by default."
+)
 @click.option("--global", "everywhere", is_flag=True, help="Remember it in every project.")
 @click.option("--pitfall", is_flag=True, help="File it as something to avoid.")
 @click.option("--expect", metavar="E", help="What following it looks like: COMMAND [before TRIGGER].")
@@ -49,7 +59,7 @@ def add(
 
 
 @command(writes=True)
-@ids_argument
+@ids_argument(Status.ACTIVE)
 def forget(workspace: Workspace, ids: tuple[str, ...]) -> None:
     """Take entries away from agents.
 
@@ -63,7 +73,7 @@ def forget(workspace: Workspace, ids: tuple[str, ...]) -> None:
 
 
 @command(writes=True)
-@ids_argument
+@ids_argument(*_RETIRED)
 def restore(workspace: Workspace, ids: tuple[str, ...]) -> None:
     """Bring back forgotten, superseded or rejected entries.
 
@@ -73,11 +83,11 @@ def restore(workspace: Workspace, ids: tuple[str, ...]) -> None:
     Example:
       memvet restore n7x4bhbp
     """
-    change_each(workspace, Action.RESTORE, ids, Status.TOMBSTONED, Status.SUPERSEDED, Status.REJECTED)
+    change_each(workspace, Action.RESTORE, ids, *_RETIRED)
 
 
 @command(writes=True)
-@ids_argument
+@ids_argument(Status.ACTIVE, pinned=False)
 def pin(workspace: Workspace, ids: tuple[str, ...]) -> None:
     """Keep entries in the prompt, and agents from changing them.
 
@@ -91,7 +101,7 @@ def pin(workspace: Workspace, ids: tuple[str, ...]) -> None:
 
 
 @command(writes=True)
-@ids_argument
+@ids_argument(Status.ACTIVE, pinned=True)
 def unpin(workspace: Workspace, ids: tuple[str, ...]) -> None:
     """Let pinned entries compete for the prompt again.
 
@@ -103,7 +113,7 @@ def unpin(workspace: Workspace, ids: tuple[str, ...]) -> None:
 
 
 @command(writes=True)
-@ids_argument
+@ids_argument()
 @click.option(
     "--yes", "-y", is_flag=True, help="Do not ask, here or before deleting files that a repair set aside."
 )
@@ -123,8 +133,9 @@ def purge(workspace: Workspace, ids: tuple[str, ...], yes: bool) -> None:
     if not yes:
         these = views.count(len(entries), "entry", "entries")
         confirm(
-            "\n".join([*views.rows(entries, placed=True), f"Destroy {these} for good?"]),
+            f"Destroy {these} for good?",
             otherwise=f"Purging cannot be undone. Add --yes to destroy {these}.",
+            about=views.rows(entries, placed=True),
         )
     holders = destroy(workspace, entries)
     show_lines(f"purged  {entry.id}" for entry in entries)
@@ -144,7 +155,7 @@ def _offer_damaged(workspace: Workspace, yes: bool) -> None:
 
     if damaged(workspace.home):
         folder = workspace.home / "damaged"
-        if yes or click.confirm(f"The damaged files in {folder} may hold that text. Delete them?", err=True):
+        if yes or ask(f"The damaged files in {folder} may hold that text. Delete them?"):
             shutil.rmtree(folder)
             tell(f"Deleted the damaged files in {folder}.")
 

@@ -13,9 +13,11 @@ from memvet.model import (
     Status,
 )
 from memvet.views.entries import brief, rows, would_do
-from memvet.views.layout import count, hang, opening, paragraphs, when
+from memvet.views.layout import count, hang, hanging, paragraphs, when
+from memvet.views.line import Span, line, styled
 
 _EVENTS_PER_BATCH = 10
+_UNASKED = 10
 
 _ARRIVALS = {
     Status.ACTIVE: "added",
@@ -28,11 +30,11 @@ _ARRIVALS = {
 
 def summary(receipt: Receipt) -> list[str]:
     """Each change of a batch, what left the prompt, and how to take it back."""
-    lines = list(map(_event, _telling(receipt.events)))
+    lines = [_event(event) for event in _telling(receipt.events)]
     for effect, entry, _ in receipt.outcomes:
         if effect is Effect.DUPLICATE:
             state = "proposed" if entry.status is Status.PENDING else "remembered"
-            lines.append(f"{brief('unchanged', entry)}  (already {state})")
+            lines.append(brief("unchanged", entry, f"already {state}"))
         elif effect is Effect.UNCHANGED:
             lines.append(brief("unchanged", entry))
     return [*lines, *aftermath(receipt)]
@@ -59,7 +61,7 @@ def imported(receipt: Receipt, rehearsed: bool) -> list[str]:
         # The real import may give other ids.
         shown = [
             [
-                *([f"From {file}"] if file else []),
+                *([styled("heading", f"From {file}")] if file else []),
                 *rows((entry._replace(id="") for entry in group), placed=True),
             ]
             for file, group in groupby(new, lambda entry: entry.file and " ".join(entry.file.split()))
@@ -69,27 +71,38 @@ def imported(receipt: Receipt, rehearsed: bool) -> list[str]:
 
 
 def aftermath(receipt: Receipt) -> list[str]:
-    lines = [f"  {entry.id}  {opening(entry.text)}" for entry in receipt.demoted]
+    lines = [brief("", entry, indent="  ") for entry in receipt.demoted]
     if lines:
         lines.insert(0, "Left the prompt to make room (agents can still search for these):")
     if receipt.batch is None:
         return [*lines, "Nothing changed."]
-    return [*lines, f"To take this back: memvet undo {receipt.batch}"]
+    return [*lines, styled("quiet", f"To take this back: memvet undo {receipt.batch}")]
 
 
-def unasked(events: Sequence[Event]) -> list[str]:
-    """What agents changed without the human's approval."""
-    lines = [f"  {_event(event)}  ({event.source}, batch {event.batch})" for event in events]
-    return ["Changed by agents since you last looked (`memvet undo BATCH` reverts)", *lines] if lines else []
+def unasked(events: Sequence[Event], latest_batch: int) -> list[str]:
+    """The newest of what agents changed without the human's approval."""
+    lines = [
+        styled("heading", "Changed by agents since you last looked (`memvet undo BATCH` reverts)"),
+        *(_event(event, "  ", f"{event.source}, batch {event.batch}") for event in events[-_UNASKED:]),
+    ]
+    if earlier := events[:-_UNASKED]:
+        reach = latest_batch - earlier[0].batch + 1
+        lines.append(f"  and {count(len(earlier), 'earlier change')}: see `memvet log --limit {reach}`.")
+    return lines
 
 
 def batch(made: Batch, events: Sequence[Event]) -> list[str]:
     """One batch of the log. A long one is cut short."""
     notes = [f"undoes {made.undoes}"] * (made.undoes is not None) + ["undone"] * made.undone
-    head = f"batch {made.number}  {when(made.at)}  {made.source}"
+    head: list[Span] = [
+        ("heading", f"batch {made.number}"),
+        ("quiet", f"  {when(made.at)}  "),
+        ("", made.source),
+        ("quiet", f"  ({', '.join(notes)})" if notes else ""),
+    ]
     events = _telling(events)
-    lines = [f"{head}  ({', '.join(notes)})" if notes else head]
-    lines += (f"  {_event(event)}" for event in events[:_EVENTS_PER_BATCH])
+    lines: list[str] = [line("".join(text for _, text in head), head[:2], head[2:])]
+    lines += (_event(event, "  ") for event in events[:_EVENTS_PER_BATCH])
     if rest := Counter(map(_verb, events[_EVENTS_PER_BATCH:])):
         lines.append("  and " + ", ".join(f"{number:,} more {verb}" for verb, number in rest.items()))
     return lines
@@ -97,13 +110,13 @@ def batch(made: Batch, events: Sequence[Event]) -> list[str]:
 
 def steps(event: Event) -> Iterator[str]:
     origin = f"batch {event.batch}" if event.batch else "before the import"
-    yield f"  {when(event.at)}  {_verb(event)} by {event.source}  ({origin})"
+    yield from hang(f"  {when(event.at)}  ", f"{_verb(event)} by {event.source}  ({origin})", "quiet")
     if event.why:
-        yield from hang("    why: ", event.why)
+        yield from hang("    why: ", event.why, "quiet")
     if event.before and event.after:
         for field in ("text", "kind", "scope", "target"):
-            if (old := getattr(event.before, field)) != getattr(event.after, field):
-                yield from hang(f"    {field} was: ", old)
+            if (old := getattr(event.before, field)) != (new := getattr(event.after, field)):
+                yield from hanging(f"    {field} was: ", old, [("quiet", f"    {field}: ")], [("", new)], old)
 
 
 def public_event(event: Event) -> dict[str, object]:
@@ -119,7 +132,7 @@ def _telling(events: Sequence[Event]) -> list[Event]:
     return [event for event in events if event.after or event.entry.about not in changed]
 
 
-def _event(event: Event) -> str:
+def _event(event: Event, indent: str = "", origin: str = "") -> str:
     entry = event.entry
     before, verb = event.before or entry, _verb(event)
     notes = [
@@ -130,9 +143,10 @@ def _event(event: Event) -> str:
             for value in (entry.kind, entry.scope, entry.target)
             if value not in (before.kind, before.scope, before.target)
         ),
+        origin,
     ]
-    said = ", ".join(filter(None, notes))
-    return brief(verb, entry) + (f"  ({said})" if said else "")
+    was = before.text if before.text != entry.text else None
+    return brief(verb, entry, ", ".join(filter(None, notes)), indent, was)
 
 
 def _verb(event: Event) -> str:

@@ -3,13 +3,19 @@
 from collections.abc import Iterable, Iterator
 
 from memvet.model import UID_PREFIX, Action, Entry, Scope, Status, Target, Tier
-from memvet.views.layout import hang, opening, paragraphs
+from memvet.views.layout import hanging, opening, paragraphs
+from memvet.views.line import Span, Style, line, styled
 
 _WOULD = {
     Action.REPLACE: "would reword",
     Action.SUPERSEDE: "would supersede",
     Action.REMOVE: "would forget",
     Action.RESTORE: "would restore",
+}
+_WORD_STYLES: dict[str, Style] = {
+    **dict.fromkeys(["added", "accepted", "restored", "imported", "active"], "good"),
+    **dict.fromkeys(["forgotten", "rejected", "superseded", "withdrawn", "tombstoned"], "bad"),
+    "unchanged": "quiet",
 }
 
 
@@ -28,20 +34,33 @@ def listing(entries: Iterable[Entry]) -> list[str]:
     for (status, left_out, scope, target), members in groups.items():
         if members:
             note = ", not in the prompt" if left_out else "" if status is Status.ACTIVE else f", {status}"
-            sections.append([f"{scope.capitalize()} {target}{note}", *rows(members)])
+            sections.append([styled("heading", f"{scope.capitalize()} {target}{note}"), *rows(members)])
     return paragraphs(*sections)
 
 
 def rows(entries: Iterable[Entry], *, placed: bool = False) -> Iterator[str]:
     """Entries in full, under one another. `placed` is for rows that no heading gives a scope and target."""
     for entry in entries:
-        lead = f"  {entry.id}  {entry.kind:<10}  "
-        marks = [*(_place_marks(entry) if placed else ()), *marks_of(entry)]
-        yield from hang(lead, f"{entry.text}  ({', '.join(marks)})" if marks else entry.text)
+        name, kind = f"  {entry.id}  ", entry.kind.ljust(12)
+        text = entry.text
+        body: list[Span] = [("", text)]
+        if marks := _place_marks(entry) + marks_of(entry) if placed else marks_of(entry):
+            note = f"  ({', '.join(marks)})"
+            body.append(("bad" if entry.flagged else "quiet", note))
+            text += note
+        yield from hanging(name + kind, text, (("id", name), ("quiet", kind)), body)
 
 
-def brief(word: str, entry: Entry) -> str:
-    return f"{word:<10}  {entry.id}  {opening(entry.text)}"
+def brief(word: str, entry: Entry, note: str = "", indent: str = "", was: str | None = None) -> str:
+    """An entry on one line, after a word for what became of it."""
+    word_span: Span = (_WORD_STYLES.get(word, ""), f"{indent}{word:<10}  " if word else indent)
+    note = note and f"  ({note})"
+    return line(
+        f"{word_span[1]}{entry.id}  {opening(entry.text)}{note}",
+        [word_span, ("id", f"{entry.id}  ")],
+        [("opening", entry.text), ("quiet", note)],
+        was,
+    )
 
 
 def marks_of(entry: Entry) -> list[str]:
@@ -50,7 +69,7 @@ def marks_of(entry: Entry) -> list[str]:
         marks.append("pinned")
     if entry.shared:
         marks.append("shared")
-    if would := would_do(entry):
+    if entry.about and (would := would_do(entry)):
         marks.append(would)
     return marks
 

@@ -6,7 +6,8 @@ from memvet.memory.workspace import Workspace
 from memvet.model import Entry, Event, Status, Tier
 from memvet.views.changes import steps
 from memvet.views.entries import brief, marks_of
-from memvet.views.layout import count, hang, paragraphs, when
+from memvet.views.layout import count, hang, hanging, paragraphs, when
+from memvet.views.line import styled
 
 
 def chain(workspace: Workspace, entry: Entry) -> list[Entry]:
@@ -21,8 +22,10 @@ def chain(workspace: Workspace, entry: Entry) -> list[Entry]:
     return links
 
 
-def details(entry: Entry, events: Sequence[Event], chain: Sequence[Entry]) -> list[str]:
-    """All about one entry: its text and fields, the entries before and after it, and its history."""
+def details(
+    entry: Entry, events: Sequence[Event], chain: Sequence[Entry], about: Entry | None = None
+) -> list[str]:
+    """An entry's text and fields, its chain and its history. `about` is what a proposal would change."""
     state = "in the prompt" if entry.tier is Tier.HOT else "not in the prompt"
     fields = {
         "uid": entry.uid,
@@ -41,11 +44,21 @@ def details(entry: Entry, events: Sequence[Event], chain: Sequence[Entry]) -> li
         f"{count(entry.failure_count, 'failure')}",
         "weight": f"salience {entry.salience:.2f}, confidence {entry.confidence:.2f}",
     }
-    facts = [line for name, value in fields.items() if value for line in hang(f"  {name:<8}  ", value)]
-    links = [f"  {brief(link.status, link)}" for link in chain]
+    facts = [
+        line for name, value in fields.items() if value for line in hang(f"  {name:<8}  ", value, "quiet")
+    ]
+    change = []
+    if about and about.text != entry.text:
+        change = hanging(
+            "  replaces  ", about.text, [("quiet", "  change    ")], [("", entry.text)], about.text
+        )
+    links = [brief(link.status, link, indent="  ") for link in chain]
     return paragraphs(
-        hang(f"{entry.id}  ", entry.text),
+        hang(f"{entry.id}  ", entry.text, "id"),
+        change,
         facts,
-        ["Chain, oldest first", *links] if len(links) > 1 else [],
-        ["History", *(line for event in events for line in steps(event))] if events else [],
+        [styled("heading", "Chain, oldest first"), *links] if len(links) > 1 else [],
+        [styled("heading", "History"), *(line for event in events for line in steps(event))]
+        if events
+        else [],
     )

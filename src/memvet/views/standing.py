@@ -8,13 +8,12 @@ from memvet.model import Entry, Event, Project, Scope, Status
 from memvet.views.changes import unasked
 from memvet.views.entries import listing
 from memvet.views.layout import count, paragraphs, table
+from memvet.views.line import styled
 
-EMPTY = [
-    "Nothing is remembered here yet.",
-    "",
-    "  memvet setup                                connect your agents",
-    '  memvet add "Run the tests with make test"   write an entry yourself',
-    "  memvet import FILE                          bring in entries from a file",
+_FIRST_STEPS = [
+    ["", "memvet setup", "connect your agents"],
+    ["", 'memvet add "Run the tests with make test"', "write an entry yourself"],
+    ["", "memvet import", "bring in other tools' memory"],
 ]
 
 
@@ -23,22 +22,29 @@ def overview(
 ) -> list[str]:
     """What `list` shows: agents' changes, the entries, the budgets and what waits."""
     queue = waiting(workspace)
-    nothing = ["No entries match."] if filtered else ["No entry is active yet."] if queue else EMPTY
+    changes = unasked(unseen, workspace.store.history.recent(workspace.places, 1)[0].number) if unseen else []
     footer = [budgets(workspace)] if entries else []
     if not workspace.settings.enabled:
         footer.append("Agents neither get nor write memory here: memory.enabled is false.")
-    return paragraphs(unasked(unseen), listing(entries) or nothing, [*footer, *queue])
+    return paragraphs(changes, listing(entries) or _nothing(filtered, bool(queue)), [*footer, *queue])
+
+
+def _nothing(filtered: bool, queued: bool) -> list[str]:
+    if filtered or queued:
+        return ["No entries match." if filtered else "No entry is active yet."]
+    return ["Nothing is remembered here yet.", "", *table(_FIRST_STEPS, ["", "heading"], widest=50)]
 
 
 def budgets(workspace: Workspace) -> str:
     used = ("{} {:,} of {:,} bytes".format(scope, *workspace.budget(scope)) for scope in Scope)
-    return f"Prompt for {workspace.project.name}: {', '.join(used)}."
+    return styled("quiet", f"Prompt for {workspace.project.name}: {', '.join(used)}.")
 
 
 def waiting(workspace: Workspace) -> list[str]:
     counts = workspace.store.entries.counts(Status.PENDING)
     number = sum(counts.get(place, 0) for place in workspace.places)
-    return [f"{count(number, 'proposal waits', 'proposals wait')}: run `memvet review`."] if number else []
+    said = f"{count(number, 'proposal waits', 'proposals wait')}: run `memvet review`."
+    return [styled("heading", said)] if number else []
 
 
 class Tally(NamedTuple):
@@ -80,4 +86,9 @@ def projects(counted: Iterable[Tally]) -> list[str]:
         ["*" * current, project.id, project.name, f"{active:,}", f"{pending:,}", project.origin or ""]
         for project, current, active, pending in counted
     ]
-    return table([["", "id", "name", "entries", "waiting", "origin"], *cells])
+    return table(
+        [["", "id", "name", "entries", "waiting", "origin"], *cells],
+        ["good", "id", "", "", "", "quiet"],
+        headed=True,
+        widest=24,
+    )
