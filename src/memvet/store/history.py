@@ -53,6 +53,13 @@ class History:
         """Newest first."""
         return self._batches("place IN (?, ?) ORDER BY number DESC LIMIT ?", *places, limit)
 
+    def by_others(self, places: Places, limit: int) -> list[Batch]:
+        """The batches, newest first, in which anyone but the human did more than propose."""
+        where = """+place IN (?, ?) AND role != 'human' AND EXISTS (
+                       SELECT 1 FROM history
+                       WHERE batch = batches.number AND action NOT IN ('propose', 'withdraw'))"""
+        return self._batches(f"{where} ORDER BY number DESC LIMIT ?", *places, limit)
+
     def latest_standing(self, project: int) -> Batch | None:
         """The newest batch made in this project that is neither an undo nor undone."""
         where = "project = ? AND undoes IS NULL AND NOT undone ORDER BY number DESC LIMIT 1"
@@ -70,6 +77,12 @@ class History:
     def events(self, batch: int) -> list[Event]:
         return self._events("batch = ?", batch)
 
+    def first_events(self, batch: int, limit: int) -> tuple[list[Event], int]:
+        """The start of a batch, and how many events it has in all."""
+        where = "number IN (SELECT number FROM history WHERE batch = ? ORDER BY number LIMIT ?)"
+        total = self._database.value("SELECT count(*) FROM history WHERE batch = ?", batch)
+        return self._events(where, batch, limit), total
+
     def of(self, uid: str) -> list[Event]:
         """Oldest first."""
         return self._events("uid = ?", uid)
@@ -83,6 +96,11 @@ class History:
     def landmark(self) -> list[Any]:
         """Names the latest line of history."""
         return self._database.run("SELECT number, uid, at FROM history ORDER BY number DESC LIMIT 1")
+
+    def revision(self) -> object:
+        """Differs once another connection has written anything, or the file has been replaced."""
+        with self._database.reading():
+            return self._database.value("PRAGMA data_version"), self.landmark()
 
     def passed(self, landmark: list[Any]) -> bool:
         sql = "SELECT 1 FROM history WHERE (number, uid, at) = (?, ?, ?)"
@@ -100,6 +118,10 @@ class History:
             "batch IN (SELECT number FROM batches WHERE unseen AND place IN (?, ?))", *places
         )
         return [event for event in events if event.entry.status is not Status.PENDING]
+
+    def unseen_batches(self, places: Places) -> set[int]:
+        sql = "SELECT number FROM batches WHERE unseen AND place IN (?, ?)"
+        return {number for (number,) in self._database.run(sql, *places)}
 
     def newest_unseen(self, places: Places) -> tuple[int, Event | None]:
         """How many such batches there are, and the last thing that the newest did."""
