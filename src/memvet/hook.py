@@ -17,7 +17,8 @@ from memvet.model import Entry
 from memvet.store import Store
 
 MAX_INPUT_BYTES = 32 * 2**20
-_PATIENCE = 0.5  # seconds to wait for another process's write
+_PATIENCE = 3  # seconds to wait for what the answer needs: to read, and to register a new checkout
+_WRITE_PATIENCE = 0.5  # and for writes that it can do without
 
 
 def run(agent: str, home: Path | None) -> None:
@@ -39,6 +40,7 @@ def _reply(agent: str, event: HookEvent, home: Path) -> Reply:
             workspace = Workspace(folder, home, store) if folder else None
             if not workspace or not workspace.settings.enabled:
                 return Reply()
+            store.database.write_patience = _WRITE_PATIENCE
             if event.moment is Moment.TURN_END:
                 if not event.subagent:
                     schedule.turn_ended(workspace, event.transcript, event.thread, event.session)

@@ -4,11 +4,8 @@ import time
 
 import pytest
 
+from disk import holders
 from memvet.store import backups
-
-
-def holders(folder, text):
-    return [path.name for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
 
 
 def texts_in(memvet, backup, tmp_path):
@@ -84,6 +81,6 @@ def test_purge_offers_to_delete_damaged_files(memvet, store_folder):
         terminal.expect(question)
         terminal.sendline(answer)
     terminal.read()
-    assert holders(store_folder / "damaged", "swordfish") == [backup.path.name]
+    assert [path.name for path in holders(store_folder / "damaged", "swordfish")] == [backup.path.name]
     memvet("purge", memvet.entry("Use pnpm")["id"], "--yes")
     assert holders(store_folder, "swordfish") == []

@@ -3,6 +3,8 @@ from contextlib import closing
 import apsw
 import pytest
 
+from disk import overwrite
+
 
 @pytest.fixture
 def path(memvet, store_folder):
@@ -15,13 +17,6 @@ def path(memvet, store_folder):
 def sql(path, statement):
     with closing(apsw.Connection(str(path))) as connection:
         return connection.execute(statement).fetchall()
-
-
-def overwrite(path, table):
-    ((page,),) = sql(path, f"SELECT rootpage FROM sqlite_schema WHERE name = '{table}'")
-    with path.open("r+b") as file:
-        file.seek((page - 1) * 4096)
-        file.write(b"\xff" * 4096)
 
 
 @pytest.mark.parametrize("table", ["words", "vectors"])

@@ -14,7 +14,9 @@ from memvet.store.database import Database, private, sole_keeper
 FILE = "memory.db"
 _KEPT = 7  # daily ones, and as many from before migrations
 _NAME = re.compile(r"(\d{8}T\d{6}Z)-(\d+)-([a-z]+)")
+SIDE_FILES = ("-wal", "-shm", "-journal")
 _SCRATCH = "unfinished.db"
+_OUSTED = f"{_SCRATCH}.ousted"  # the store, from the moment that the scratch file is to take its place
 
 
 class Backup(NamedTuple):
@@ -88,17 +90,30 @@ def write_copy(database: Database, target: Path) -> None:
 
 @contextmanager
 def scratch(home: Path) -> Iterator[Path]:
-    """A name for the sole keeper to build a file under. What a killed one left there goes too."""
-
-    def clear() -> None:
-        for path in home.glob(f"{_SCRATCH}*"):
-            path.unlink()
-
-    clear()
+    """A name for the sole keeper to build a file under. What a killed one left is finished, or goes."""
+    _tidy(home)
     try:
         yield home / _SCRATCH
     finally:
-        clear()
+        _tidy(home)
+
+
+def promote_scratch(home: Path) -> None:
+    """Make the scratch file the store. One rename decides that, and any keeper can do the rest."""
+    if (home / FILE).exists():
+        (home / FILE).replace(home / _OUSTED)
+    else:
+        private(home / _OUSTED)
+    _tidy(home)
+
+
+def _tidy(home: Path) -> None:
+    if (home / _OUSTED).exists() and (home / _SCRATCH).exists() and not (home / FILE).exists():
+        for ending in SIDE_FILES:  # an old log would be replayed into the new file
+            (home / f"{FILE}{ending}").unlink(missing_ok=True)
+        (home / _SCRATCH).replace(home / FILE)
+    for path in home.glob(f"{_SCRATCH}*"):
+        path.unlink()
 
 
 def _changes(database: Database) -> int:

@@ -1,13 +1,18 @@
 """One SQLite file: the connection, transactions, and errors that name the file."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import apsw
 
 from memvet.errors import DamagedError, StoreError
+
+
+class BusyError(StoreError):
+    """Another process held a lock for longer than this one would wait."""
 
 
 class Database:
@@ -19,17 +24,20 @@ class Database:
         """`patience` is how many seconds to wait for another process's write. `opener` calls `connect`."""
         self.path = path
         self.patience = patience
+        self.write_patience = patience  # lowered by a caller whose writes can be left undone
         self._opener = opener
         self._connection: apsw.Connection | None = None
         self._inode: int | None = None
         self._version = 0
+        self._reads = False
+        self._deadline = 0.0
 
     def connect(self) -> None:
         if not self.path.stat().st_size and Path(f"{self.path}-wal").exists():
             raise DamagedError(self.path, "the file is empty")  # and SQLite would delete its log
         self._inode = self._find()
         self._connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
-        self._connection.set_busy_timeout(int(self.patience * 1000))
+        self._connection.set_busy_handler(self._wait)
         self.run("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON")
         self._version = self.value("PRAGMA user_version")
 
@@ -40,7 +48,8 @@ class Database:
             # SQLite would leave this file's log in place, to be replayed into the file that took its name.
             with suppress(StoreError):
                 self.run("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)")
-        self._connection.close()
+        with suppress(apsw.Error):  # what a failed checkpoint could not move stays in the log
+            self._connection.close()
         self._connection = None
 
     @property
@@ -57,13 +66,15 @@ class Database:
     def run(self, sql: str, *values: Any) -> list[Any]:
         """Every row, at once: a cursor left open would pin this connection to an old snapshot."""
         try:
-            return self.connection.execute(sql, values).fetchall()
+            connection, self._reads = self.connection, sql.startswith(("SELECT", "PRAGMA"))
+            return connection.execute(sql, values).fetchall()
         except (apsw.Error, OSError, UnicodeDecodeError) as error:
             raise self._failure(error) from error
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         try:
-            self.connection.executemany(sql, rows)
+            connection, self._reads = self.connection, False
+            connection.executemany(sql, rows)
         except (apsw.Error, OSError) as error:
             raise self._failure(error) from error
 
@@ -83,7 +94,6 @@ class Database:
     @contextmanager
     def _transaction(self, begin: str, keep: bool) -> Iterator[None]:
         nested = self._in_transaction()
-        commit = "RELEASE nested" if nested else "COMMIT"
         rollback = "ROLLBACK TO nested; RELEASE nested" if nested else "ROLLBACK"
         self.run("SAVEPOINT nested" if nested else begin)
         try:
@@ -95,12 +105,34 @@ class Database:
                 self.close()
                 self.run(begin)
             yield
-            if keep or self._in_transaction():
-                self.run(commit if keep else rollback)
+            if keep:
+                self.run("RELEASE nested") if nested else self._commit()
+            elif self._in_transaction():
+                self.run(rollback)
         except BaseException:
             if self._in_transaction():  # SQLite rolls back by itself after some errors
                 self.run(rollback)
             raise
+
+    def _commit(self) -> None:
+        try:
+            self.run("COMMIT")
+        except StoreError:
+            # A commit that failed only to sync is whole in the log, and recovery would bring it back.
+            # Any write takes its place there.
+            if not self._in_transaction():
+                with suppress(StoreError):
+                    self.run("PRAGMA application_id = 0")
+            raise
+
+    def _wait(self, tries: int) -> bool:
+        """SQLite's own pauses grow to 100 ms, so whoever has waited longest gets the fewest chances."""
+        if not tries:
+            self._deadline = time.monotonic() + (self.patience if self._reads else self.write_patience)
+        if time.monotonic() >= self._deadline:
+            return False
+        time.sleep(0.005)
+        return True
 
     def _in_transaction(self) -> bool:
         return self._connection is not None and self._connection.in_transaction
@@ -114,7 +146,7 @@ class Database:
     def _failure(self, error: Exception) -> StoreError:
         match error:
             case apsw.BusyError():
-                return StoreError(f"Another program has been writing to {self.path} for too long. Try again.")
+                return BusyError(f"Another program has been writing to {self.path} for too long. Try again.")
             case apsw.CorruptError() | apsw.NotADBError() | UnicodeDecodeError():
                 return DamagedError(self.path, str(error))
         advice = "Check that its folder is writable and its disk has room."
@@ -129,9 +161,27 @@ def private(path: Path) -> Path:
 
 
 @contextmanager
+def file_lock(path: Path, patience: float) -> Iterator[bool]:
+    """Yields whether it was had. SQLite's lock works on every system, and ends with its process."""
+    with closing(Database(path, patience, _open_lock)) as lock, ExitStack() as held:
+        try:
+            held.enter_context(lock.writing(keep=False))
+            had = True
+        except BusyError:
+            had = False
+        yield had
+
+
+def _open_lock(lock: Database) -> None:
+    private(lock.path)
+    lock.connect()
+    lock.run("PRAGMA journal_mode = MEMORY")
+
+
+@contextmanager
 def sole_keeper(folder: Path, patience: float) -> Iterator[None]:
-    """Keep other processes from making, migrating, copying or replacing the store. A killed one lets go."""
-    with closing(Database(private(folder / "lock"), patience)) as lock:
-        lock.run("PRAGMA journal_mode = MEMORY")
-        with lock.writing(keep=False):
-            yield
+    """Keep other processes from making, migrating, copying or replacing the store."""
+    with file_lock(folder / "lock", patience) as had:
+        if not had:
+            raise BusyError(f"Another memvet is copying or rebuilding the store in {folder}. Try again.")
+        yield

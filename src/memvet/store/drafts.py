@@ -83,9 +83,12 @@ def write(path: Path, text: str) -> None:
     with _reported(path):
         path.parent.mkdir(mode=0o700, exist_ok=True)
         descriptor, fresh = tempfile.mkstemp(dir=path.parent)
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(text.encode("utf-8", "surrogateescape"))
-        Path(fresh).replace(path)
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(text.encode("utf-8", "surrogateescape"))
+            Path(fresh).replace(path)
+        finally:
+            Path(fresh).unlink(missing_ok=True)
 
 
 def scrub(home: Path, uids: Collection[str], texts: Collection[str]) -> None:

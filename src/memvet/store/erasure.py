@@ -1,6 +1,8 @@
 """Destroying entries, so that no page of the database keeps their text."""
 
 import json
+import shutil
+import time
 from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
@@ -8,7 +10,7 @@ from pathlib import Path
 from memvet.errors import DamagedError, StoreError
 from memvet.model import Entry
 from memvet.store import backups, repair, schema
-from memvet.store.database import Database
+from memvet.store.database import Database, private
 from memvet.store.rows import COLUMNS, from_row
 
 ERASED = "(purged)"  # stands in the history of another entry that once had the same text
@@ -50,13 +52,15 @@ def erase(database: Database, uids: Collection[str], texts: Collection[str]) -> 
 
 def erase_in_backups(home: Path, uids: Collection[str], texts: Collection[str]) -> None:
     """Call this as the store's sole keeper. A backup that is too damaged to edit joins the damaged files."""
-    with backups.scratch(home):  # which clears away a copy that was never finished
+    with backups.scratch(home) as copy:  # which also clears away one that was never finished
         for backup in backups.listed(home):
+            shutil.copyfile(backup.path, private(copy))  # edited in place, a kill would leave it torn
             try:
-                with closing(Database(backup.path, 1)) as database:
+                with closing(Database(copy, 1)) as database:
                     schema.migrate(database)
                     erase(database, uids, texts)
                     wipe(database)
+                copy.replace(backup.path)
             except DamagedError:
                 repair.keep_damaged(home, backup.path)
                 backup.path.unlink()
@@ -65,11 +69,14 @@ def erase_in_backups(home: Path, uids: Collection[str], texts: Collection[str]) 
 def wipe(database: Database) -> None:
     """Rewrite the file and empty its log, where deleted rows linger."""
     database.run("VACUUM")
-    if database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-        raise StoreError(
-            f"The entries are gone, but a program that is reading {database.path} keeps their text in its "
-            "-wal file. That file is removed when the last program that uses the store ends."
-        )
+    deadline = time.monotonic() + database.patience
+    while database.value("PRAGMA wal_checkpoint(TRUNCATE)"):  # SQLite does not wait for another's checkpoint
+        if time.monotonic() > deadline:
+            raise StoreError(
+                f"The entries are gone, but a program that is reading {database.path} keeps their text in "
+                "its -wal file. That file is removed when the last program that uses the store ends."
+            )
+        time.sleep(0.01)
 
 
 def mentions(database: Database, text: str) -> list[Entry]:

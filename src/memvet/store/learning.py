@@ -1,16 +1,13 @@
 """SQL on what the background passes have done, and the lock that lets one run at a time."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import apsw
-
-from memvet.errors import StoreError
 from memvet.model import Entry, now
-from memvet.store.database import Database
+from memvet.store.database import Database, file_lock
 from memvet.store.rows import COLUMNS, VISIBLE, Places, from_row
 
 MAX_TRIES = 5  # calls to the model in a row that may fail, before only `memvet learn` makes another
@@ -162,20 +159,5 @@ class Learning:
         self._database.run(sql, project, name, now(), error.encode(errors="replace").decode())
 
 
-@contextmanager
-def worker_lock(home: Path, patience: float = 0) -> Iterator[bool]:
-    """Yields whether it was had. SQLite's file lock works on every system, and ends with its process."""
-    path = home / "worker.lock"
-    try:
-        connection = apsw.Connection(str(path))
-        path.chmod(0o600)
-    except (OSError, apsw.Error) as error:
-        raise StoreError(f"Cannot use {path} ({error}). Check that its folder is writable.") from error
-    with closing(connection):
-        connection.set_busy_timeout(int(patience * 1000))
-        try:
-            connection.execute("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE").fetchall()
-            locked = True
-        except apsw.BusyError:
-            locked = False
-        yield locked
+def worker_lock(home: Path, patience: float = 0) -> AbstractContextManager[bool]:
+    return file_lock(home / "worker.lock", patience)

@@ -4,23 +4,19 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-import apsw
-
-from memvet.errors import DamagedError, StoreError
+from memvet.errors import DamagedError
 from memvet.store import backups, schema
-from memvet.store.database import Database, private, sole_keeper
+from memvet.store.database import BusyError, Database, private, sole_keeper
 from memvet.store.mounts import on_network
-
-SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
 def open_store(database: Database) -> None:
     path = database.path
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with sole_keeper(path.parent, database.patience):
+        with sole_keeper(path.parent, database.patience), backups.scratch(path.parent) as fresh:
             if not path.exists():
-                _create(path)
+                _create(fresh)
     database.connect()
     if schema.due(database):
         if not schema.applied(database):
@@ -32,21 +28,18 @@ def open_store(database: Database) -> None:
     _choose_journal(database)
 
 
-def put_in_place(ready: Path, path: Path) -> None:
-    """Make a finished file the store. Call this as its sole keeper."""
-    with closing(Database(ready, 0)) as database:
+def put_in_place(scratch: Path) -> None:
+    """Make the sole keeper's finished scratch file the store."""
+    with closing(Database(scratch, 0)) as database:
         _choose_journal(database)
-    for ending in "", *SIDE_FILES:  # an old log would be replayed into the new file
-        Path(f"{path}{ending}").unlink(missing_ok=True)
-    ready.replace(path)
+    backups.promote_scratch(scratch.parent)
 
 
-def _create(path: Path) -> None:
+def _create(scratch: Path) -> None:
     """Built under another name, so that a store without tables can only be a damaged one."""
-    with backups.scratch(path.parent) as fresh:
-        with closing(Database(private(fresh), 0)) as database:
-            schema.migrate(database)
-        put_in_place(fresh, path)
+    with closing(Database(private(scratch), 0)) as database:
+        schema.migrate(database)
+    put_in_place(scratch)
 
 
 def _choose_journal(database: Database) -> None:
@@ -57,7 +50,7 @@ def _choose_journal(database: Database) -> None:
         try:
             database.run(f"PRAGMA journal_mode = {mode}")
             return
-        except StoreError as error:  # SQLite does not wait for other processes here
-            if not isinstance(error.__cause__, apsw.BusyError) or time.monotonic() > deadline:
+        except BusyError:  # SQLite does not wait for other processes here
+            if time.monotonic() > deadline:
                 raise
             time.sleep(0.01)

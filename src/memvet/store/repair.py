@@ -10,7 +10,7 @@ from memvet.errors import DamagedError, StoreError
 from memvet.model import now
 from memvet.store import backups, schema
 from memvet.store.database import Database, private, sole_keeper
-from memvet.store.opening import SIDE_FILES, put_in_place
+from memvet.store.opening import put_in_place
 from memvet.store.rows import VISIBLE
 
 _ACTIVE = f"SELECT row, project FROM entries WHERE {VISIBLE}"
@@ -38,7 +38,7 @@ def indexes_agree(database: Database) -> bool:
 def salvage(home: Path) -> Path:
     """Replace the store with one made of its rows alone, which mends damage to indexes and free space.
 
-    The search indexes are left empty. Gives the folder where the damaged file is kept.
+    Gives the folder where the damaged file is kept.
     """
     path = home / backups.FILE
     with sole_keeper(home, patience=60), backups.scratch(home) as fresh:
@@ -49,7 +49,7 @@ def salvage(home: Path) -> Path:
                     _copy_rows(old, new)
                 if sys.platform == "win32":  # where an open file cannot be replaced
                     old.close()
-                put_in_place(fresh, path)
+                put_in_place(fresh)
         except StoreError:
             shutil.rmtree(kept)
             raise
@@ -68,6 +68,9 @@ def _copy_rows(old: Database, new: Database) -> None:
             new.run(f"DELETE FROM {table}")
             if rows := old.run(f"SELECT * FROM {table} NOT INDEXED"):
                 new.run_many(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+        with suppress(DamagedError):  # so that search works even if the reindexing that follows is cut short
+            terms = old.run("SELECT id, c0 FROM words_content")
+            new.run_many("INSERT INTO words (rowid, terms) VALUES (?, ?)", terms)
 
 
 def newest_good(home: Path) -> backups.Backup | None:
@@ -94,7 +97,7 @@ def keep_damaged(home: Path, path: Path) -> Path:
     """Copy a file and its log to a new folder under `damaged`."""
     (home / "damaged").mkdir(mode=0o700, exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix=f"{now()[:10]}-", dir=home / "damaged"))
-    for ending in "", *SIDE_FILES:
+    for ending in "", *backups.SIDE_FILES:
         with suppress(FileNotFoundError):
             shutil.copy2(f"{path}{ending}", folder)
     return folder
@@ -110,5 +113,5 @@ def restore(backup: Path, home: Path) -> Path:
         with closing(Database(backup, 1)) as database:
             backups.write_copy(database, copy)
         kept = keep_damaged(home, home / backups.FILE)
-        put_in_place(copy, home / backups.FILE)
+        put_in_place(copy)
     return kept
