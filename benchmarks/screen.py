@@ -14,26 +14,20 @@ import pexpect
 
 from harness import MEMVET, MODEL, Sandbox, medians, notes, sandboxes, table
 
-EMPTY_APP = """\
-from textual.app import App
-class Empty(App):
-    def render(self):
-        return "1 of 1"
-Empty().run()
-"""
+EMPTY_APP = "from textual.app import App; App().run()"
+DRAWN = {sys.executable: "48;2;18;18;18m", MEMVET: "1 of "}  # the one's background; the other's rows
 QUERY = "why the billing queue hangs on staging"
-ECHO = "\x1b[38;2;221;226;234;48;2;29;34;43m"  # the colours of the search field
 
 
 @contextmanager
 def opened(box: Sandbox, *command: str) -> Iterator[tuple[pexpect.spawn, float]]:
-    """A program that has drawn its rows, and the seconds until it had."""
+    """A program that has drawn its screen, and the seconds until it had."""
     start = time.perf_counter()
     env = box.env | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
     child = pexpect.spawn(command[0], list(command[1:]), cwd=box.project, env=env, encoding="utf-8")
     child.delaybeforesend = None
     try:
-        child.expect_exact("1 of ")
+        child.expect_exact(DRAWN[command[0]])
         yield child, time.perf_counter() - start
     finally:
         child.sendcontrol("q")
@@ -55,7 +49,7 @@ def typing(box: Sandbox) -> list[float]:
         for length, letter in enumerate(QUERY, 1):
             start = time.perf_counter()
             child.send(letter)
-            child.expect_exact(ECHO + QUERY[:length])
+            child.expect_exact(f"m{QUERY[:length]}\x1b")  # between two changes of colour
             delays.append(time.perf_counter() - start)
             with suppress(pexpect.TIMEOUT):
                 child.expect(pexpect.EOF, timeout=0.3 if letter == " " else 0.06)

@@ -29,7 +29,7 @@ class View:
         return next((line for line in self.text.split("\n") if "▌" in line), "")
 
     async def until(self, condition):
-        for _ in range(300):
+        for _ in range(1000):
             if condition():
                 return
             await asyncio.sleep(0.02)

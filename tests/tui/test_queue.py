@@ -196,3 +196,26 @@ async def test_a_proposal_decided_while_the_editor_is_open_keeps_the_typing(ui, 
         await view.press("e")
         await view.shows("has changed since you saw it", "My own words")
         assert workspace.active() == []
+
+
+async def test_an_undone_change_returns_to_its_place_in_the_queue(ui, human, bot, propose):
+    bot("replace", human.add("Use npm"), "Use yarn", queue=True)
+    propose("Lint first")
+    async with ui() as view:
+        await view.press("a")
+        await view.shows("✓ accepted")
+        await view.press("u")
+        await view.shows("1 of 2")
+        assert "Use yarn" in view.cursor
+
+
+async def test_a_tiny_window_and_the_mouse_do_no_harm(ui, propose):
+    propose("One"), propose("Two")
+    async with ui() as view:
+        for size in (10, 4), (1, 1), (130, 40), (80, 24):
+            await view.pilot.resize_terminal(*size)
+            await view.press("j", "k")
+        await view.pilot.click(offset=(20, 3))
+        await view.points_at("Two")
+        await view.pilot.click(offset=(18, 0))
+        await view.shows("Nothing is remembered")

@@ -1,6 +1,7 @@
 """The full-screen view."""
 
 import os
+import sys
 
 import click
 
@@ -28,6 +29,7 @@ def ui(workspace: Workspace) -> None:
 
     app = Memvet(workspace)
     workspace.store.close()  # the view's threads have connections of their own
+    sys.setswitchinterval(0.0005)  # so that a thread that searches gives way to a key at once
     try:
         app.run()
     finally:

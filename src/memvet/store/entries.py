@@ -35,6 +35,11 @@ class Entries:
             f"row IN (SELECT row FROM entries WHERE {where})", *places, json.dumps([*statuses])
         )
 
+    def newest(self, places: Places, limit: int) -> list[Entry]:
+        """Active entries, newest first."""
+        rows = f"SELECT row FROM entries WHERE project IN (?, ?) AND {VISIBLE} ORDER BY row DESC LIMIT ?"
+        return self._select(f"row IN ({rows}) ORDER BY row DESC", *places, limit)
+
     def visible(self, places: Places, uids: Iterable[str]) -> list[Entry]:
         """Those of these entries that an agent may see."""
         where = f"uid IN (SELECT value FROM json_each(?)) AND +project IN (?, ?) AND {VISIBLE}"

@@ -1,7 +1,7 @@
 """The entries: find one, and change it."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -23,6 +23,7 @@ from memvet.tui.words import BAD, KEY, MUTED, Fact
 
 _PAUSE = 0.2  # seconds without a key, after which meaning is searched too
 _RELATED = 30
+_FIRST = 500
 
 
 class Entries(Page[Entry]):
@@ -68,6 +69,13 @@ class Entries(Page[Entry]):
             return {"a": "add"} | ({"r": "restore"} if entry and entry.status is not Status.PENDING else {})
         pin, share = "unpin" if entry.pinned else "pin", "unshare" if entry.shared else "share"
         return {"a": "add", "e": "reword", "f": "forget", "p": pin, "m": "move", "s": share}
+
+    async def reload(self, leaving: Collection[str] | None = None) -> None:
+        if not self.loaded:  # a large store's first rows are drawn before the rest is read
+            self._all = await self.desk.read(lambda here: here.store.entries.newest(here.places, _FIRST))
+            self.rows.show(self._matching())
+            await asyncio.sleep(0.04 * (len(self._all) == _FIRST))
+        await super().reload(leaving)
 
     async def load(self) -> dict[str, Entry]:
         statuses = self.filters.statuses

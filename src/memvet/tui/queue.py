@@ -15,6 +15,7 @@ from memvet.memory.workspace import Workspace
 from memvet.model import Action, Change, Entry, Scope
 from memvet.tui import words
 from memvet.tui.changes import Job, applying
+from memvet.tui.desk import Desk
 from memvet.tui.page import Page
 from memvet.tui.rewording import reword
 from memvet.tui.words import BAD, GAP, GOOD, MUTED, WARNING, Fact
@@ -39,6 +40,10 @@ class Queue(Page[Proposal]):
         Binding("escape", "clear", "select none", priority=True),
     ]
 
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._places: dict[str, int] = {}  # so that an undo puts a proposal back where it stood
+
     def hints(self) -> dict[str, str]:
         if number := len(self.rows.selected):
             return {"a": f"accept {number:,}", "r": f"reject {number:,}", "space": "select", "esc": "none"}
@@ -56,6 +61,7 @@ class Queue(Page[Proposal]):
                 words.text(await self.desk.read(views.elsewhere)),
                 ("\n\nNew ones appear here as agents make them. 2 shows the entries.", MUTED),
             )
+        proposals.sort(key=lambda each: self._places.setdefault(each.entry.uid, len(self._places)))
         return {proposal.entry.uid: proposal for proposal in proposals}
 
     def version(self, item: Proposal) -> object:

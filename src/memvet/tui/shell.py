@@ -60,6 +60,7 @@ class Shell(Screen[None]):
         Binding("u", "undo", priority=True),
         Binding("t", "app.toggle_theme", priority=True),
         Binding("question_mark", "keys", priority=True),
+        Binding("ctrl+z", "app.suspend_process", priority=True),
         Binding("q,ctrl+c", "app.quit", priority=True),
     ]
 

@@ -9,7 +9,7 @@ from textual.content import Content
 
 from memvet import views
 from memvet.memory.escaping import visible
-from memvet.model import Entry, Receipt
+from memvet.model import Action, Entry, Receipt
 from memvet.views import changes
 from memvet.views.diff import words
 
@@ -105,7 +105,9 @@ def outcome(receipt: Receipt, lead: str = "") -> Content:
         twin = receipt.outcomes[0].entry if receipt.outcomes else None
         return text(f"Nothing changed: {twin.id} is like that already." if twin else "Nothing changed.")
     if len(events) == 1:
-        said, about = verb(events[0]), line(views.opening(events[0].entry.text))
+        accepted = any(event.action is Action.ACCEPT for event in receipt.events)
+        said = "accepted" if accepted else verb(events[0])
+        about = line(views.opening(events[0].entry.text))
     else:
         verbs = Counter(map(verb, events))
         said, about = ", ".join(f"{number:,} {name}" for name, number in verbs.items()), Content()
