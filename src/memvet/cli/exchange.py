@@ -16,6 +16,7 @@ from memvet.cli.frame import ask, command, one_of, show_exactly, show_json_lines
 from memvet.errors import InputError, MemvetError
 from memvet.memory.workspace import Workspace
 from memvet.model import Scope
+from memvet.views.line import verbatim
 
 # `setup` and `--help` load this module too, and need no parser.
 if TYPE_CHECKING:
@@ -139,7 +140,7 @@ def _choose(workspace: Workspace, offers: Sequence["Offer"], may_ask: bool) -> l
         notes += ["global"] * (offer.place.scope is Scope.GLOBAL and not offer.place.built_in)
         notes += ["loaded anyway"] * (not offer.selected)
         box = f"  {number:>2} [{'x' if offer.selected else ' '}]" if may_ask else " "
-        rows.append(f"{box} {_shown(workspace, offer.place.path)}  ({', '.join(notes)})")
+        rows.append(verbatim(f"{box} {_shown(workspace, offer.place.path)}  ({', '.join(notes)})"))
     show_lines(["Found memory that can be imported:", *rows])
     if not all(offer.selected for offer in offers):
         show_lines(["What an agent loads anyway would reach it twice, unless you then empty the file."])
@@ -147,7 +148,8 @@ def _choose(workspace: Workspace, offers: Sequence["Offer"], may_ask: bool) -> l
         example = next((offer for offer in offers if offer.selected), offers[0]).place.path
         name = _shown(workspace, example)
         quoted = f"~/{shlex.quote(name[2:])}" if name.startswith("~/") else shlex.quote(name)
-        show_lines([f"To choose, run `memvet import` in a terminal. Or name a path: memvet import {quoted}"])
+        advice = f"To choose, run `memvet import` in a terminal. Or name a path: memvet import {quoted}"
+        show_lines([verbatim(advice)])
         return []
     default = " ".join(str(number) for number, offer in enumerate(offers, start=1) if offer.selected)
     numbers = click.prompt(

@@ -28,8 +28,10 @@ def listing(entries: Iterable[Entry]) -> list[str]:
         for scope in Scope
         for target in Target
     }
+    active, hot = Status.ACTIVE, Tier.HOT  # an enum's members are slow to look up
     for entry in entries:
-        groups[entry.status, _left_out(entry), entry.scope, entry.target].append(entry)
+        left_out = entry.status is active and entry.tier is not hot
+        groups[entry.status, left_out, entry.scope, entry.target].append(entry)
     sections = []
     for (status, left_out, scope, target), members in groups.items():
         if members:
@@ -48,7 +50,11 @@ def rows(entries: Iterable[Entry], *, placed: bool = False) -> Iterator[str]:
             note = f"  ({', '.join(marks)})"
             body.append(("bad" if entry.flagged else "quiet", note))
             text += note
-        yield from hanging(name + kind, text, (("id", name), ("quiet", kind)), body)
+        lead: tuple[Span, Span] = ("id", name), ("quiet", kind)
+        if "\n" in text:
+            yield from hanging(name + kind, text, lead, body)
+        else:
+            yield line(f"{name}{kind}{text}", lead, body)
 
 
 def brief(word: str, entry: Entry, note: str = "", indent: str = "", was: str | None = None) -> str:
@@ -83,7 +89,3 @@ def would_do(proposal: Entry) -> str | None:
 def _place_marks(entry: Entry) -> list[str]:
     marks = ["global"] * (entry.scope is Scope.GLOBAL) + ["pitfall"] * (entry.target is Target.PITFALLS)
     return marks if entry.status is Status.ACTIVE else [entry.status, *marks]
-
-
-def _left_out(entry: Entry) -> bool:
-    return entry.status is Status.ACTIVE and entry.tier is not Tier.HOT

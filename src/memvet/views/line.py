@@ -11,11 +11,13 @@ Span = tuple[Style, str]
 class Line(str):
     """Styles stand beside the text and never in it, so no text can ask for one."""
 
-    lead: Sequence[Span] = ()
-    body: Sequence[Span] = ()  # is wrapped, and hangs beside the lead
-    column: int | None = None  # where the body starts, if not at the lead's end
-    was: str | None = None  # an earlier wording of the body's first span, to draw as a diff
-    wraps = True
+    __slots__ = ("body", "column", "lead", "was", "wraps")  # `list` makes thousands
+
+    lead: Sequence[Span]
+    body: Sequence[Span]  # is wrapped, and hangs beside the lead
+    column: int | None  # where the body starts, if not at the lead's end
+    was: str | None  # an earlier wording of the body's first span, to draw as a diff
+    wraps: bool
 
 
 class Continued(str):
@@ -25,6 +27,7 @@ class Continued(str):
 def line(plain: str, lead: Sequence[Span], body: Sequence[Span], was: str | None = None) -> Line:
     made = Line(plain)
     made.lead, made.body, made.was = lead, body, was
+    made.column, made.wraps = None, True
     return made
 
 
