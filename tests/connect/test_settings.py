@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -59,3 +60,15 @@ def test_additions_follow_the_files_indentation_and_leave_a_comment_on_its_line(
     file = SettingsFile(PATH, '{\n\t"a": 1 // one\n}\n')
     file.add(Item(("allow",), "memory"))
     assert file.text == '{\n\t"a": 1, // one\n\t"allow": [\n\t\t"memory"\n\t]\n}\n'
+
+
+def test_a_setting_that_was_null_is_null_again():
+    file = SettingsFile(PATH, text := '{"servers": {"memvet": null}}')
+    file.add(ADDITIONS[0])
+    file.revert()
+    assert file.text == text
+
+
+def test_a_comma_that_trails_nothing_is_a_mistake():
+    with pytest.raises(ValueError, match="line 1 column 12"):
+        SettingsFile(PATH, '{"allow": [,]}')

@@ -159,3 +159,11 @@ def test_a_value_of_the_wrong_type_or_range_is_named(save, key, value):
 def test_a_file_of_another_shape_or_encoding_gets_its_cause(save, line, cause):
     with pytest.raises(InputError, match=cause):
         read(save(line))
+
+
+def test_history_without_times_of_its_own_can_be_exported_and_imported_again(memvet):
+    step = {"at": "2026-03-01T10:00:00Z", "source": "me", "action": "add", "after": {"text": "Use npm"}}
+    memvet("import", "--accept", "-", input=json.dumps({"text": "Use pnpm", "history": [step]}))
+    exported = memvet("export").stdout
+    memvet("import", "--accept", "-", input=exported, MEMVET_HOME="other")
+    assert memvet("export", MEMVET_HOME="other").stdout == exported

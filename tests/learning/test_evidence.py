@@ -68,3 +68,7 @@ def test_the_user_can_withdraw_an_entry():
 @pytest.mark.parametrize("quote", ["", " . ", "ok", "look there"])
 def test_a_quote_has_to_be_whole_words_of_one_passage(quote):
     assert evidence.find(quote, [Passage(Voice.USER, "look"), Passage(Voice.USER, "there .")]) is None
+
+
+def test_blanks_before_a_quote_do_not_count_towards_its_length():
+    assert evidence.find("\n" * 2000 + "use pnpm", [Passage(Voice.USER, "use pnpm")]).quote == "use pnpm"

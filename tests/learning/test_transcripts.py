@@ -3,6 +3,7 @@
 import json
 import tracemalloc
 
+import apsw
 import pytest
 
 from learning.stage import append, assistant, output, user
@@ -143,3 +144,19 @@ def test_a_huge_line_is_passed_over_without_being_held(transcript):
     tracemalloc.stop()
     assert passages == [("user", "after")]
     assert peak < 20_000_000
+
+
+def test_a_misshapen_row_of_opencodes_database_is_passed_over(tmp_path):
+    database = apsw.Connection(str(path := tmp_path / "opencode.db"))
+    database.execute(
+        """CREATE TABLE session (id, directory, parent_id); CREATE TABLE part (id, message_id, data);
+           CREATE TABLE message (id, session_id, time_created, data);
+           INSERT INTO session VALUES ('s', ?1, NULL), ('t', 'a' || char(0), NULL);
+           INSERT INTO part VALUES (1, 'm', '{"type": "text", "text": "Use pnpm"}')""",
+        (str(tmp_path),),
+    )
+    done = json.dumps({"role": "user", "time": {"completed": 2}})
+    database.executemany("INSERT INTO message VALUES (?, 's', ?, ?)", [("m", 1, done), ("n", "soon", done)])
+    database.close()
+    assert transcripts.threads(path, tmp_path) == ["s"]
+    assert [each.text for step in transcripts.read(path, "s", "") for each in step.passages] == ["Use pnpm"]

@@ -155,7 +155,8 @@ class SettingsFile:
             for key, inner in value.items():
                 self._set((*keys, key), inner)
         elif current != value:
-            self._note(Did.SET, keys, None if current is None else self._document.spell(keys))
+            is_there = keys[-1] in _keys(self.get(keys[:-1]))  # perhaps as null
+            self._note(Did.SET, keys, self._document.spell(keys) if is_there else None)
             self._document.put(keys, value)
 
     def _note(self, did: Did, keys: Keys, text: str | None = None) -> None:

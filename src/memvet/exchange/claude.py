@@ -21,7 +21,7 @@ _KINDS = {
     "reference": Kind.SEMANTIC,
 }
 _POINTER = re.compile(r"[*_]*\[[^\]\n]*\]\(<?([^()<>:#\n]+\.md)(?:#[^)\n]*)?>?\)")
-_WHY = re.compile(r"^\W*why\b[*_]*(?::|$)", re.IGNORECASE | re.MULTILINE)
+_WHY = re.compile(r"^[^\w\n]*why\b[*_]*(?::|$)", re.IGNORECASE | re.MULTILINE)
 
 
 def recognises(source: Source) -> bool:

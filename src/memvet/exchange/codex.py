@@ -16,7 +16,7 @@ _GROUP = "Task Group: "
 # These only help Codex to find its own records.
 _INDEXES = re.compile(r"what.s in memory|rollout_summary_files|keywords", re.IGNORECASE)
 _ROUTING = re.compile("scope:|applies_to:")
-_TASK_MARKS = re.compile(r"(?: ?\[Task \d+\])+[ \t]*$", re.MULTILINE)
+_TASK_MARKS = re.compile(r"(?: ?\[Task \d+\]){1,50}+[ \t]*$", re.MULTILINE)
 
 
 def recognises(source: Source) -> bool:

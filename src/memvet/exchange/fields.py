@@ -139,6 +139,11 @@ def _event(record: Mapping[str, object]) -> Event:
     values = _checked(record, _EVENT, required=["at", "source", "action"])
     if "before" not in values and "after" not in values:
         raise InputError('"before" or "after" must be an entry.')
+    for side in values.keys() & {"before", "after"}:
+        snapshot, at = values[side], values["at"]
+        values[side] = snapshot._replace(
+            created_at=snapshot.created_at or at, updated_at=snapshot.updated_at or at
+        )
     return Event._make([0, *map(values.get, Event._fields[1:])])
 
 

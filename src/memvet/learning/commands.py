@@ -1,7 +1,6 @@
 """What a line for the shell ran, by program and subcommand. These functions are pure."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -35,12 +34,14 @@ _SCRIPT_RUNNERS = _set("npm pnpm yarn bun")
 _GROUPS = _set("compose pr")  # subcommands that have subcommands
 _WITHOUT_SUBCOMMANDS = _set("pytest mypy pyright black flake8 pylint isort eslint prettier tsc jest rspec")
 _PREPARATIONS = _set("cd pushd popd export set source . echo true mkdir")  # taken never to be what failed
-_HEREDOC = re.compile(r"<<-?[ \t]*(['\"]?)(\w+)\1(.*)\n(?s:.*?)^\s*\2$", re.MULTILINE)
+_HEREDOC = re.compile(r"<<-?[ \t]*(['\"]?)(\w++)\1")
+_QUOTED = re.compile(r""""((?:\\.|[^"\\])*+)"|'([^']*+)'|\\(.)""")
 _TOKEN = re.compile(
     r"""(?P<skip>\#.*|\d*(?:>>?|<+|&>>?)&?[ \t]*[^\s;&|()]*)|(?P<joint>&&|\|\||\|&|[;|&\n])"""
     r"""|(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\$\([^()]*+\)|\\.|[^\s;&|()<>])++"""
 )
 _LONGEST_LINE = 50_000
+_MOST_WORDS = 200  # of one command; the rest are files
 
 
 class Command(NamedTuple):
@@ -77,12 +78,12 @@ def runs(line: str, passed: bool | None) -> Iterator[Run]:
 
 def _split(line: str) -> list[tuple[list[list[str]], list[str]]]:
     """The lists that `;` parts. Each has its commands, unwrapped, and the operator after each."""
-    line = _HEREDOC.sub(r"\3", line[:_LONGEST_LINE]).replace("\\\n", " ")
+    line = _without_heredocs(line[:_LONGEST_LINE]).replace("\\\n", " ")
     lists: list[tuple[list[list[str]], list[str]]] = [([], [])]
     words: list[str] = []
     for token in _TOKEN.finditer(f"{line}\n"):
         if token["joint"] and words:
-            lists[-1][0].append(_unwrapped(words))
+            lists[-1][0].append(_unwrapped(words[:_MOST_WORDS]))
             lists[-1][1].append(token["joint"].replace("|&", "|"))
             lists += [([], [])] * (token["joint"] in ";&\n")
             words = []
@@ -91,11 +92,22 @@ def _split(line: str) -> list[tuple[list[list[str]], list[str]]]:
     return [each for each in lists if each[0]]
 
 
+def _without_heredocs(script: str) -> str:
+    lines = script.split("\n")
+    last = {line.lstrip(): number for number, line in enumerate(lines)}
+    kept, ending = [], None
+    for number, line in enumerate(lines):
+        if ending:
+            ending = None if line.lstrip() == ending else ending
+            continue
+        if opening := next((each for each in _HEREDOC.finditer(line) if last.get(each[2], 0) > number), None):
+            line, ending = line[: opening.start()] + line[opening.end() :], opening[2]
+        kept.append(line)
+    return "\n".join(kept)
+
+
 def _unquoted(word: str) -> str:
-    try:
-        return " ".join(shlex.split(word)) if re.search(r"['\"\\]", word) else word
-    except ValueError:
-        return word
+    return _QUOTED.sub(lambda part: part[2] or part[3] or re.sub(r'\\(["\\])', r"\1", part[1] or ""), word)
 
 
 def _unwrapped(words: list[str]) -> list[str]:

@@ -38,6 +38,7 @@ class Evidence(NamedTuple):
 
 def find(quote: str, passages: Sequence[Passage]) -> Evidence | None:
     """Where a quote stands, by preference in the user's words. Spacing, case and quote marks may differ."""
+    quote = quote.strip()
     words = quote[:_LONGEST_QUOTE].split()
     if not any(char.isalnum() for char in quote):
         return None

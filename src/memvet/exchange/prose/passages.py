@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -121,8 +122,12 @@ def _continues(run: list[Block], block: Block, following: Block | None, forbiddi
 
 def _forbids_prose(run: list[Block]) -> bool:
     """Over paragraphs, unlike over a list, nothing shows where a "Never:" ends."""
-    opens = [block.form for block in run[:2]] == [Form.PARAGRAPH] * 2 and _announces(run[0].text)
-    return opens and bool(cues.NEGATES.search(cues.last_sentence(run[0].text)))
+    return [block.form for block in run[:2]] == [Form.PARAGRAPH] * 2 and _forbids_next(run[0].text)
+
+
+@lru_cache(maxsize=1)  # asked again for each block that follows
+def _forbids_next(text: str) -> bool:
+    return _announces(text) and bool(cues.NEGATES.search(cues.last_sentence(text)))
 
 
 def _announces(text: str) -> bool:

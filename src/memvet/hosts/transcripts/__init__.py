@@ -14,7 +14,7 @@ from memvet.memory.lines import TAG
 __all__ = ["Passage", "Step", "Voice", "is_read_whole", "read", "threads"]
 
 _INJECTED = re.compile(rf"(?:<|&lt;){TAG}(?:>|&gt;)\n.*?(?:(?:<|&lt;)/{TAG}(?:>|&gt;)|\Z)", re.DOTALL)
-_OWN_COMMAND = re.compile(r"(?:^|[;&|]\s*)(?:\S*/)?memvet(?:\s|$)")
+_OWN_COMMAND = re.compile(r"(?:^|[;&|]\s*+)(?:[^\s;&|]*/)?memvet(?:\s|$)")
 
 
 def read(path: Path, thread: str, mark: str) -> Iterator[Step]:

@@ -6,7 +6,7 @@ from memvet.hosts.transcripts.passages import Passage, Reading, Record, Voice, p
 
 _NOT_SAID = ("isMeta", "isCompactSummary", "isApiErrorMessage")
 _LOCAL = ("<command-", "<local-command-", "[Request interrupted")
-_ADDED = re.compile(r"<(system-reminder|ide_\w+|pasted_content)\b.*?(?:</\1[^>]*>|\Z)", re.DOTALL)
+_ADDED = re.compile(r"<(system-reminder|ide_\w+|pasted_content)\b.*?(?:</\1[^<>]*>|\Z)", re.DOTALL)
 _OUTPUT = ("<bash-", "<task-notification")
 
 

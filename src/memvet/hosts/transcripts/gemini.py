@@ -5,7 +5,7 @@ import re
 from memvet.hosts.transcripts.passages import Passage, Reading, Record, Voice, prompt, result, text_of
 from memvet.model import digest
 
-_CONTEXT = re.compile(r"<(hook|session)_context>.*?</\1_context>", re.DOTALL)
+_CONTEXT = re.compile(r"<(hook|session)_context>(?:(?!<\1_context>).)*?</\1_context>", re.DOTALL)
 _HOOK_ALONE = re.compile(r"<hook_context>[^<]*</hook_context>\s*")
 _OUTPUT = ("I ran the following shell command:", "<state_snapshot>")
 _REMEMBERED = 64
@@ -48,7 +48,7 @@ def _result(call: Record) -> list[Passage]:
     output = re.sub(r"</?untrusted_context>", "", text_of(response.get("output") or response.get("error")))
     if call["name"] != "run_shell_command" or "output" not in response or call["status"] == "cancelled":
         return result(call["name"], output)
-    ending = re.search(r"\nExit Code: (\d+)(?:\n(?:Signal|Background|Process Group).*)*\s*\Z", output)
+    ending = re.search(r"\nExit Code: (\d+)(?:\n(?:Signal|Background|Process Group).*)*+\s*\Z", output)
     unfinished = call["args"].get("is_background") or "Output:" not in output or "\nSignal: " in output
     status = int(ending[1]) if ending else None if unfinished else 0
     return result(call["name"], output, call["args"]["command"], status)

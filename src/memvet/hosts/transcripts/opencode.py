@@ -1,6 +1,7 @@
 """opencode's database, which holds all of its conversations."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -23,7 +24,8 @@ _MESSAGES = """
     SELECT message.time_created, message.id, data ->> 'role', data ->> 'summary' IS 1,
            data ->> '$.time.completed', parent_id
     FROM message JOIN session ON session.id = session_id
-    WHERE session_id = ? AND (message.time_created, message.id) > (?, ?) ORDER BY 1, 2
+    WHERE session_id = ? AND (message.time_created, message.id) > (?, ?)
+      AND typeof(message.time_created) = 'integer' ORDER BY 1, 2
 """
 
 
@@ -35,7 +37,11 @@ def is_database(path: Path) -> bool:
 def threads(path: Path, root: Path) -> list[str]:
     with _opened(path) as database:
         rows = database.execute("SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY rowid")
-        return [str(id) for id, folder in rows if Path(str(folder)).resolve().is_relative_to(root)]
+        return [str(id) for id, folder in rows if _is_under(str(folder), root)]
+
+
+def _is_under(folder: str, root: Path) -> bool:
+    return "\0" not in folder and Path(os.path.realpath(folder)).is_relative_to(root)
 
 
 def read(path: Path, thread: str, reading: Reading) -> Iterator[list[Passage]]:
@@ -74,5 +80,5 @@ def _opened(path: Path) -> Iterator[apsw.Connection]:
         with closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)) as database:
             database.set_busy_timeout(10_000)
             yield database
-    except apsw.Error as error:
+    except (apsw.Error, UnicodeDecodeError) as error:
         raise InputError(f"Cannot read {path} as opencode's database ({error}).") from error
