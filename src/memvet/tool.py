@@ -9,6 +9,7 @@ from memvet.memory.bookkeeping import count_outcome, count_use
 from memvet.memory.workspace import Workspace
 from memvet.memory.writes import apply
 from memvet.model import (
+    MAX_TEXT_BYTES,
     Action,
     Author,
     Change,
@@ -77,6 +78,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
 }
 SCHEMA = {"type": "object", "properties": _ARGUMENTS, "required": ["action"]}
 
+_LONGEST_ARGUMENT = 4 * MAX_TEXT_BYTES  # not worth normalising to see whether it then fits
 _SEARCH_RESULTS = 10
 _DONE = {
     Action.ADD: "Saved as",
@@ -125,6 +127,11 @@ def checked(arguments: Mapping[str, object]) -> dict[str, Any]:
             raise InputError(f"Unknown {name} {value!r:.60}. Use one of: {', '.join(spec['enum'])}.")
         if not isinstance(value, bool if spec["type"] == "boolean" else str):
             raise InputError(f"`{name}` must be a {spec['type']}.")
+        if isinstance(value, str) and len(value) > _LONGEST_ARGUMENT:
+            raise InputError(
+                f"`{name}` has {len(value):,} characters, and {MAX_TEXT_BYTES:,} bytes is the most. "
+                "Shorten it."
+            )
     if "action" not in given:
         raise InputError(f"Give an `action`: one of {', '.join(_NEEDS)}.")
     action = str(given["action"])

@@ -92,15 +92,20 @@ class Attempts:
 
     def _edit(self) -> str | None:
         """The document to apply, or None if the human wants nothing done."""
-        self.opened = self._marked(drafts.read(self.draft.path))
-        drafts.write(self.draft.path, self.opened)
+        if (text := self._read()) is not None:
+            self.opened = self._marked(text)
+            drafts.write(self.draft.path, self.opened)
         self.opened_at = editor.backdate(self.draft.path)
         if failure := editor.launch(self.draft.path):
             raise InputError(failure)
         if not self._saved() and not self._goes_on_unsaved():
             self.tell(f"The file was not saved. {self._leave()}".rstrip())
             return None
-        text = drafts.read(self.draft.path)
+        if (text := self._read()) is None:
+            raise InputError(
+                f"The file is too large: {document.MAX_BYTES // 2**20} MB and {document.MAX_LINES:,} lines "
+                "are the most. Take out what you added, and bring that in with `memvet import`."
+            )
         if self.ask and document.is_empty(text) and (number := len(self.shown)):
             verb, nouns = ("Reject", ["proposal"]) if self.reviewing else ("Forget", ["entry", "entries"])
             if not self.ask(f"The file is empty. {verb} {views.count(number, *nouns)}?", False):
@@ -110,6 +115,13 @@ class Attempts:
                 return None
         self.typed = True
         return text
+
+    def _read(self) -> str | None:
+        """None for a file that is too large, which is left as it is."""
+        if self.draft.path.stat().st_size > document.MAX_BYTES:
+            return None
+        text = drafts.read(self.draft.path)
+        return text if max(map(text.count, "\r\n")) <= document.MAX_LINES else None
 
     def _goes_on_unsaved(self) -> bool:
         if not self.ask or not (self.reviewing or self.typed):
@@ -158,8 +170,8 @@ class Attempts:
         if not (self.typed or (path.is_file() and self._saved())):
             self.draft.discard()
             return ""
-        text = drafts.read(path)
-        self._rewrite(text, mask(text))
+        if text := self._read():
+            self._rewrite(text, mask(text))
         return whereabouts(self.draft, self.reviewing)
 
     def _rewrite(self, text: str, masked: str) -> None:

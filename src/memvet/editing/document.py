@@ -11,6 +11,8 @@ from memvet.model import Action, Entry, Kind, Scope, Target, normalise
 
 FORGET = "forget"  # stands for the kind of a proposed removal
 MARK = "# ! "
+MAX_BYTES = 64 * 2**20
+MAX_LINES = 1_000_000
 
 _KINDS = {kind.value: kind for kind in Kind}
 _BRACKET = re.compile(r"\[([A-Za-z2-7]+)\](?:[ \t]+|$)")
@@ -96,6 +98,11 @@ def split(document: str) -> list[str]:
     return _LINE_END.split(document.removeprefix("\ufeff"))
 
 
+def leaves_room(document: str) -> bool:
+    """Whether the human could add much to it, and it would still be read."""
+    return len(document.encode()) <= 0.8 * MAX_BYTES and document.count("\n") <= 0.8 * MAX_LINES
+
+
 def is_empty(document: str) -> bool:
     return all(not line.strip() or _is_comment(line.rstrip()) for line in split(document))
 
@@ -114,7 +121,7 @@ def parse(document: str, headings: Iterable[Heading]) -> Document:
             open_lines = None
         elif line.startswith("## "):
             open_lines, below_a_heading = None, True
-            if heading := known.get(re.sub(r"\s*[·/:-]\s*", " · ", line[3:].strip().lower())):
+            if heading := known.get(" · ".join(map(str.strip, re.split("[·/:-]", line[3:].lower())))):
                 found.add(heading)
             else:
                 mistakes.append(Mistake(number, f"Unknown heading. Use one of: {', '.join(known)}."))

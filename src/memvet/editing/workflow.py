@@ -70,9 +70,14 @@ def _start(
     tell: Tell,
 ) -> Receipt:
     _mention_draft(workspace, reviewing, tell)
-    text = document.render(comments.header(reviewing=reviewing), items, headings(reviewing))
+    header, number = comments.header(reviewing=reviewing), len(items)
+    while not document.leaves_room(text := document.render(header, items[:number], headings(reviewing))):
+        number //= 2
+    if number < len(items):
+        rest = "Review again for the rest." if reviewing else "`memvet edit QUERY` opens the others."
+        tell(f"Only the first {number:,} of {len(items):,} fit in one file. {rest}")
     draft = drafts.create(workspace.home, _name(workspace, reviewing))
-    return Attempts(workspace, draft, reviewing, ask, tell).start(text, records)
+    return Attempts(workspace, draft, reviewing, ask, tell).start(text, records[:number])
 
 
 def _resume(workspace: Workspace, reviewing: bool, ask: Ask | None, tell: Tell) -> Receipt:

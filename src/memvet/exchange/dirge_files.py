@@ -8,6 +8,7 @@ from typing import Any
 
 from memvet.errors import InputError
 from memvet.exchange import fields
+from memvet.exchange.jsonl import MAX_LINE_BYTES
 from memvet.exchange.prose.blocks import parse, unfenced
 from memvet.exchange.prose.passages import whole
 from memvet.exchange.source import Finding, Found, Remark, Source
@@ -62,6 +63,8 @@ def _beside(source: Source, name: str) -> Path:
 
 def _sidecar(source: Source, name: str) -> dict[str, Any]:
     path = _beside(source, name)
+    if path.is_file() and path.stat().st_size > MAX_LINE_BYTES:
+        raise InputError(f"{path.name} beside it is larger than {MAX_LINE_BYTES // 2**20} MB. Move it away.")
     try:
         values = json.loads(path.read_bytes()) if path.is_file() else {}
     except (ValueError, RecursionError):

@@ -1,7 +1,7 @@
 """The knowledge graph of the MCP reference server: entities and relations, as JSON Lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memvet.errors import InputError
 from memvet.exchange import jsonl
@@ -21,7 +21,7 @@ def read(source: Source) -> Iterator[Finding]:
             yield source.found(line, text, Kind.SEMANTIC)
 
 
-def _texts(record: dict[str, object]) -> list[str]:
+def _texts(record: dict[str, object]) -> Iterable[str]:
     match record:
         case {"type": "relation", "from": str(subject), "relationType": str(verb), "to": str(other)}:
             return [f"{subject} {verb.replace('_', ' ')} {other}"]
@@ -29,7 +29,8 @@ def _texts(record: dict[str, object]) -> list[str]:
             sort, observations = record.get("entityType"), record.get("observations") or []
             subject = f"{name} ({sort})" if sort and isinstance(sort, str) else name
             if isinstance(observations, list) and all(isinstance(each, str) for each in observations):
-                return [f"{subject}: {each}" for each in observations if each.strip()] or [subject]
+                said = list(filter(str.strip, observations))
+                return (f"{subject}: {each}" for each in said) if said else [subject]
     raise InputError(
         'Each line must be an entity, with a "name" and a list of "observations" as strings, '
         'or a relation, with "from", "to" and "relationType".'

@@ -12,6 +12,8 @@ from memvet.memory.workspace import Workspace
 from memvet.model import Action
 from memvet.views import public_event
 
+MAX_LINE_BYTES = 16 * 2**20  # parsing can take thirty times as much memory
+
 _Read = TypeVar("_Read")
 
 
@@ -58,6 +60,8 @@ def records(source: Source, convert: Callable[[dict[str, object]], _Read]) -> It
 
 def _parse(text: str) -> dict[str, object]:
     advice = 'Each line must be one whole JSON object, such as {"text": "Run the tests with make test"}.'
+    if len(text.encode()) > MAX_LINE_BYTES:
+        raise InputError(f"This line is longer than {MAX_LINE_BYTES // 2**20} MB. {advice}")
     try:
         record = json.loads(text)
     except json.JSONDecodeError as error:

@@ -15,6 +15,8 @@ MB = 1024 * 1024
 MAX_MARKDOWN_BYTES = 20 * MB
 MAX_JSON_BYTES = 256 * MB
 MAX_DATABASE_BYTES = 8192 * MB  # dirge keeps its transcripts in the same file
+MAX_LINES = 1_000_000
+MAX_ENTRIES = 200_000
 STANDARD_INPUT = Path("-")
 
 # The first that recognises a text reads it.
@@ -47,6 +49,7 @@ class Reading:
 
     def _read_file(self, first: Source) -> None:
         waiting: list[tuple[Source, str | None]] = [(first, None)]
+        linked_to: set[Path] = set()
         while waiting:
             source, why = waiting.pop(0)
             if (real := Path(os.path.realpath(source.path))) in self._seen:
@@ -54,7 +57,9 @@ class Reading:
             self._seen.add(real)
             for finding in _findings(source):
                 if isinstance(finding, Link):
-                    path = finding.path.resolve()
+                    if (path := finding.path.resolve()) in linked_to:
+                        continue
+                    linked_to.add(path)
                     folder = locations.describe(path, self.root)[1] or source.folder
                     linked = source._replace(path=path, name=_name(path, self.root), folder=folder)
                     waiting.append((linked, finding.why))
@@ -74,9 +79,10 @@ def _findings(source: Source) -> list[Finding]:
     try:
         data = _bytes(source)
         if data is None:
-            return list(dirge.read(source))
+            return _bounded(dirge.read(source))
         source = source._replace(text=_text(source, data))
-        return list(next(each for each in _FORMATS if each.recognises(source)).read(source))
+        del data
+        return _bounded(next(each for each in _FORMATS if each.recognises(source)).read(source))
     except InputError as error:
         message = str(error) if str(error).startswith(source.name) else f"{source.name}: {error}"
     except OSError as error:
@@ -84,6 +90,21 @@ def _findings(source: Source) -> list[Finding]:
     except RecursionError:
         message = f"{source.name}: It is nested too deeply to read."
     return [Remark(f"{message} Nothing was imported from it.", failed=True)]
+
+
+def _bounded(findings: Iterable[Finding]) -> list[Finding]:
+    """Each entry repeats its headings or its entity's name, so they can be far larger than their file."""
+    kept: list[Finding] = []
+    size = 0
+    for finding in findings:
+        kept.append(finding)
+        size += len(finding.entry.text) if isinstance(finding, Found) else 0
+        if len(kept) > MAX_ENTRIES or size > MAX_JSON_BYTES:
+            raise InputError(
+                f"It gives more than {MAX_ENTRIES:,} entries or {MAX_JSON_BYTES // MB} MB of text. "
+                "Import it in parts."
+            )
+    return kept
 
 
 def _bytes(source: Source) -> bytes | None:
@@ -117,6 +138,8 @@ def _text(source: Source, data: bytes) -> str:
     if "\0" in text:
         raise InputError("This is not UTF-8 text: it holds zero bytes. Save the file as UTF-8.")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"It has more than {MAX_LINES:,} lines. Import it in parts.")
     if "\n>>>>>>> " in text and (conflict := re.search(r"(?m)^<{7} ", plain := unfenced(text))):
         line = plain.count("\n", 0, conflict.start()) + 1
         raise InputError(f"{source.at(line)}: This is a merge conflict. Resolve it first.")

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 
 from memvet.errors import InputError
 from memvet.exchange.prose import cues
-from memvet.exchange.prose.dialect import MAX_NESTING, parser
+from memvet.exchange.prose.dialect import MAX_NESTING, tokenise
 
 _BULLET = re.compile(r"^([ \t]*)[-*+][ \t]+", re.MULTILINE)
 _TABBED = re.compile(r"^([ \t]*(?:[-*+]|\d+[.)]))\t", re.MULTILINE)
@@ -53,7 +53,7 @@ def parse(text: str, first_line: int = 1) -> list[Block]:
     if _TABBED.search(text):  # CommonMark would want what follows indented as far as the tab reaches
         pairs = zip(text.split("\n"), unfenced(text).split("\n"), strict=True)
         text = "\n".join(_TABBED.sub(r"\1 ", line) if prose else line for line, prose in pairs)
-    tokens = parser().parse(text)
+    tokens = tokenise(text)
     for token in tokens:
         if token.level >= MAX_NESTING - 1 and token.map:  # the parser would skip what lies deeper
             raise InputError(f"Line {token.map[0] + first_line} is nested too deeply. Flatten it.")
@@ -85,7 +85,7 @@ def _render(block: Block) -> str:
 def unfenced(text: str) -> str:
     """The text with blank lines in place of fenced code, to look for marks that are not examples."""
     lines = text.split("\n")
-    for token in parser().parse(text):
+    for token in tokenise(text):
         if token.type == "fence" and token.map and lines[token.map[1] - 1].strip().endswith(token.markup):
             lines[slice(*token.map)] = [""] * (token.map[1] - token.map[0])
     return "\n".join(lines)

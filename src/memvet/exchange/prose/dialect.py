@@ -1,23 +1,46 @@
 """Markdown as people write it for agents, who read the source and never see it rendered."""
 
 import re
+from bisect import bisect_left
 from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
 
+from memvet.errors import InputError
 from memvet.exchange.prose import cues
 
 MAX_NESTING = 100
+MAX_BLOCKS = 100_000
+_CLOSING = re.compile(r"-->([^\S\n]*+$)?", re.MULTILINE)
 _TAG = re.compile(r"</?[A-Za-z][\w-]*(?:\s[^<>]*)?>")
 
 
+class _Tokens(list[Token]):
+    """A few bytes can make a token of some hundred, so a file's size does not bound the memory."""
+
+    def append(self, token: Token) -> None:
+        if len(self) == 6 * MAX_BLOCKS:  # an item takes five
+            raise InputError(
+                f"It has more than {MAX_BLOCKS:,} items, paragraphs and table cells. Import it in parts."
+            )
+        super().append(token)
+
+
+def tokenise(text: str) -> list[Token]:
+    tokens = _Tokens()
+    _parser().block.parse(text, _parser(), {}, tokens)
+    return tokens
+
+
 @cache
-def parser() -> MarkdownIt:
+def _parser() -> MarkdownIt:
     # HTML stays off: a tag would swallow the lists and fences that follow it.
-    markdown = MarkdownIt("js-default", {"maxNesting": MAX_NESTING}).disable(["inline", "reference"])
+    markdown = MarkdownIt("js-default", {"maxNesting": MAX_NESTING}).disable("reference")
     for rule in (_comment, _tag, _step, _lead_in):
         markdown.block.ruler.before("lheading", rule.__name__, rule, {"alt": ["paragraph", "blockquote"]})
+    markdown.block.ruler.before("lheading", "_rescan", _rescan, {"alt": ["blockquote"]})
     return markdown
 
 
@@ -26,15 +49,16 @@ def _line(state: StateBlock, number: int) -> str:
 
 
 def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    if not _line(state, start).startswith("<!--") or state.env.get("unclosed"):
+    if not _line(state, start).startswith("<!--"):
         return False
-    closing = state.src.find("-->", state.bMarks[start])
-    state.env["unclosed"] = closing < 0
-    last = start + state.src.count("\n", state.bMarks[start], max(closing, 0))
-    if closing < 0 or last >= end or state.src[closing + 3 : state.eMarks[last]].strip():
+    if "closings" not in state.env:  # for each, where it is and whether it ends its line
+        state.env["closings"] = [(each.start(), each[1] is not None) for each in _CLOSING.finditer(state.src)]
+    closings = state.env["closings"]
+    at = bisect_left(closings, (state.bMarks[start],))
+    if at == len(closings) or not closings[at][1] or closings[at][0] >= state.eMarks[end - 1]:
         return False
     if not silent:
-        state.line = last + 1
+        state.line = bisect_left(state.eMarks, closings[at][0], start, end) + 1
     return True
 
 
@@ -46,6 +70,12 @@ def _tag(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         token = state.push("tag", "", 0)
         token.content, token.map = line, [start, state.line]
     return True
+
+
+def _rescan(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Each quote looks ahead over all the unmarked lines that might continue it. Stop once that adds up."""
+    state.env["scanned"] = state.env.get("scanned", 0) + silent
+    return silent and bool(state.env["scanned"] > len(state.bMarks) + 1000)
 
 
 def _step(state: StateBlock, start: int, end: int, silent: bool) -> bool:
