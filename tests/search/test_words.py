@@ -52,6 +52,11 @@ def test_no_query_is_syntax(workspace, human):
     check()
 
 
+def test_thai_words_that_share_no_character_do_not_match(workspace, human):
+    human.add("ที่")
+    assert search(workspace, "ดู") == []
+
+
 def test_the_reason_is_searched_too(workspace, bot):
     bot.add("Use pnpm", why="the monorepo needs workspaces")
     assert texts(search(workspace, "monorepo")) == ["Use pnpm"]

@@ -81,4 +81,4 @@ def _forms(word: str) -> list[str]:
     if not bare.endswith(("++", "#")):
         pieces = [bare, bare.rpartition("/")[2], *re.split(r"[./:]+", bare), *re.split(r"[\W_]+", bare)]
         forms += [_JOINT.sub("", piece).casefold() for piece in (*pieces, *_PART.findall(bare))]
-    return list(dict.fromkeys(forms))
+    return list(dict.fromkeys(filter(None, forms)))
