@@ -1,6 +1,11 @@
 """The command line. A command's module is imported only when that command runs."""
 
+# ruff: noqa: E402
 import gc
+
+# Modules and rows live until the exit, so searching them for garbage is lost time.
+gc.set_threshold(100_000)
+
 import os
 import sys
 from collections import UserDict
@@ -121,9 +126,6 @@ class _Memvet(click.Group):
 
     def invoke(self, ctx: click.Context) -> None:
         """Run a command. This is the one place where errors become messages."""
-        # Modules and rows live until the exit, so searching them for garbage is lost time.
-        gc.freeze()
-        gc.set_threshold(50_000)
         if isinstance(sys.stdout, TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
@@ -133,6 +135,8 @@ class _Memvet(click.Group):
         except (MemvetError, OSError) as error:
             tell(f"memvet: {_explain(error)}")
             ctx.exit(1)
+        finally:
+            gc.freeze()  # or Python searches everything once more as it exits
 
 
 def _drop_output() -> None:
