@@ -1,5 +1,6 @@
 """The `memvet` command."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from memvet.hosts import NAMES
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or numpy starts a thread for each core, in vain
+    gc.set_threshold(100_000)  # modules and rows live until the exit, so looking for garbage is lost time
     # A hook runs with every prompt, so the forms that agents use go round the command line's imports.
     match sys.argv[1:]:
         case ["hook", agent] if agent in NAMES:
@@ -26,9 +28,6 @@ def main() -> None:
 
 
 def _hook(agent: str, home: Path | None) -> None:
-    import gc
-
-    gc.disable()  # the process is over before garbage could matter
     from memvet import hook
 
     hook.run(agent, home)

@@ -1,11 +1,6 @@
 """The command line. A command's module is imported only when that command runs."""
 
-# ruff: noqa: E402
 import gc
-
-# Modules and rows live until the exit, so searching them for garbage is lost time.
-gc.set_threshold(100_000)
-
 import os
 import sys
 from collections import UserDict

@@ -76,7 +76,7 @@ def fetch(home: Path) -> Path:
         paths = [hf_hub_download(REPOSITORY, name, revision=REVISION) for name in (_GRAPHS[0], _TOKENIZER)]
     except Exception as error:  # the hub's client passes on the errors of the libraries beneath it
         raise InputError(
-            f"Could not fetch {REPOSITORY} ({_gist(error)}). Run `memvet reindex` "
+            f"Could not fetch {REPOSITORY} ({type(error).__name__}). Run `memvet reindex` "
             "when you are online, or give `memvet config search.model` a folder that holds the model."
         ) from error
     return _prepare(Files(*map(Path, paths)), home / "models" / REVISION[:12])

@@ -79,9 +79,6 @@ class Entries:
     def proposals_about(self, uid: str) -> list[Entry]:
         return self._select("about = ? AND status = 'pending'", uid)
 
-    def predecessors(self, places: Places, uid: str) -> list[Entry]:
-        return self._select("project IN (?, ?) AND status = 'superseded' AND superseded_by = ?", *places, uid)
-
     def overviews(self, project: int) -> list[Entry]:
         return self._select(f"kind = 'overview' AND project = ? AND {VISIBLE}", project)
 

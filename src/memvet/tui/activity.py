@@ -17,6 +17,7 @@ from memvet.tui.desk import Desk
 from memvet.tui.lineage import alterations
 from memvet.tui.page import Changed, Page
 from memvet.tui.words import GAP, MUTED, WARNING, Fact
+from memvet.views.changes import telling, verb_of
 
 _BATCHES = 500
 _EVENTS = 40
@@ -63,13 +64,13 @@ class Activity(Page[Happening]):
 
     def row(self, item: Happening) -> Content:
         batch, events, total = item
-        event = words.telling(events)[0]
+        event = telling(events)[0]
         mark = ("undone ", MUTED) if batch.undone else ("new " * (batch.number in self._new), WARNING)
         return Content.assemble(
             words.column(words.ago(batch.at), 11, MUTED),
             words.column(batch.source, 11),
             mark,
-            (f"{words.verb(event)} ", "$primary"),
+            (f"{verb_of(event)} ", "$primary"),
             (f"(+{total - 1:,}) " * (total > 1), MUTED),
             words.line(event.entry.text, f"strike {MUTED}" * batch.undone),
         )
@@ -79,10 +80,10 @@ class Activity(Page[Happening]):
         notes = [f"undoes {batch.undoes}"] * bool(batch.undoes) + ["undone"] * batch.undone
         title = [f"batch {batch.number}", batch.source, words.ago(batch.at), *notes]
         self.details.border_title = words.line(" · ".join(title))
-        for number, event in enumerate(words.telling(events)):
+        for number, event in enumerate(telling(events)):
             entry = event.entry
             yield from [GAP] * bool(number)
-            head = words.text(words.verb(event), "bold $primary")
+            head = words.text(verb_of(event), "bold $primary")
             yield Fact("", head + words.text(f" {entry.id} · {words.place(entry)}", MUTED))
             if not event.before or event.before.text == entry.text:
                 yield Fact("", words.text(entry.text))

@@ -9,6 +9,7 @@ from memvet.memory.workspace import Workspace
 from memvet.model import Entry, Event, Scope, Status, Target, Tier
 from memvet.tui import words
 from memvet.tui.words import BAD, GAP, GOOD, MUTED, WARNING, Fact
+from memvet.views.changes import verb_of
 
 _EVENTS = 30
 
@@ -64,7 +65,7 @@ def past(workspace: Workspace, entry: Entry) -> list[Fact]:
         state = words.column("this one" if link.uid == entry.uid else link.status, 10, "$primary")
         found.append(Fact(" " if number else "chain", state + words.cited(link)))
     for number, event in enumerate(events[::-1][:_EVENTS]):
-        said = words.line(f"{words.verb(event)} by {event.source}")
+        said = words.line(f"{verb_of(event)} by {event.source}")
         found.append(
             Fact(" " if number else "history", said + words.text(f" · {words.ago(event.at)}", MUTED))
         )

@@ -10,10 +10,8 @@ from textual.content import Content
 from memvet import views
 from memvet.memory.escaping import visible
 from memvet.model import Action, Entry, Receipt
-from memvet.views import changes
+from memvet.views.changes import telling, verb_of
 from memvet.views.diff import words
-
-telling, verb = changes._telling, changes._verb
 
 MUTED = "$muted"
 GOOD = "$success"
@@ -106,7 +104,7 @@ def outcome(receipt: Receipt, lead: str = "") -> Content:
         return text(f"Nothing changed: {twin.id} is like that already." if twin else "Nothing changed.")
     if len(events) == 1:
         accepted = any(event.action is Action.ACCEPT for event in receipt.events)
-        said = "accepted" if accepted else verb(events[0])
+        said = "accepted" if accepted else verb_of(events[0])
         about = line(views.opening(events[0].entry.text))
     else:
         verbs = Counter(map(verb, events))

@@ -30,7 +30,7 @@ _ARRIVALS = {
 
 def summary(receipt: Receipt) -> list[str]:
     """Each change of a batch, what left the prompt, and how to take it back."""
-    lines = [_event(event) for event in _telling(receipt.events)]
+    lines = [_event(event) for event in telling(receipt.events)]
     for effect, entry, _ in receipt.outcomes:
         if effect is Effect.DUPLICATE:
             state = "proposed" if entry.status is Status.PENDING else "remembered"
@@ -100,17 +100,17 @@ def batch(made: Batch, events: Sequence[Event]) -> list[str]:
         ("", made.source),
         ("quiet", f"  ({', '.join(notes)})" if notes else ""),
     ]
-    events = _telling(events)
+    events = telling(events)
     lines: list[str] = [line("".join(text for _, text in head), head[:2], head[2:])]
     lines += (_event(event, "  ") for event in events[:_EVENTS_PER_BATCH])
-    if rest := Counter(map(_verb, events[_EVENTS_PER_BATCH:])):
+    if rest := Counter(map(verb_of, events[_EVENTS_PER_BATCH:])):
         lines.append("  and " + ", ".join(f"{number:,} more {verb}" for verb, number in rest.items()))
     return lines
 
 
 def steps(event: Event) -> Iterator[str]:
     origin = f"batch {event.batch}" if event.batch else "before the import"
-    yield from hang(f"  {when(event.at)}  ", f"{_verb(event)} by {event.source}  ({origin})", "quiet")
+    yield from hang(f"  {when(event.at)}  ", f"{verb_of(event)} by {event.source}  ({origin})", "quiet")
     if event.why:
         yield from hang("    why: ", event.why, "quiet")
     if event.before and event.after:
@@ -126,7 +126,7 @@ def public_event(event: Event) -> dict[str, object]:
     return {"at": at, "source": source, "action": action, "why": why, "before": before, "after": after}
 
 
-def _telling(events: Sequence[Event]) -> list[Event]:
+def telling(events: Sequence[Event]) -> list[Event]:
     """Without the end of a proposal whose acceptance shows as a change to its entry."""
     changed = {event.after.uid for event in events if event.after}
     return [event for event in events if event.after or event.entry.about not in changed]
@@ -134,7 +134,7 @@ def _telling(events: Sequence[Event]) -> list[Event]:
 
 def _event(event: Event, indent: str = "", origin: str = "") -> str:
     entry = event.entry
-    before, verb = event.before or entry, _verb(event)
+    before, verb = event.before or entry, verb_of(event)
     notes = [
         would_do(entry) if entry.status in (Status.PENDING, Status.REJECTED) else None,
         "reworded" if before.text != entry.text and verb != "reworded" else None,
@@ -149,7 +149,7 @@ def _event(event: Event, indent: str = "", origin: str = "") -> str:
     return brief(verb, entry, ", ".join(filter(None, notes)), indent, was)
 
 
-def _verb(event: Event) -> str:
+def verb_of(event: Event) -> str:
     before, after = event.before, event.after
     if after is None:
         return "accepted" if event.action is Action.ACCEPT else "withdrawn"
