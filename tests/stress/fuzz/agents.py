@@ -45,7 +45,7 @@ def check_jsonc(data):
     text, path = data.decode(errors="replace"), Path("settings.json")
     try:
         file = SettingsFile(path, text)
-    except ValueError:
+    except (ValueError, RecursionError):  # `setup` names the file for both
         return
     try:
         for addition in ADDITIONS:
