@@ -107,7 +107,7 @@ def outcome(receipt: Receipt, lead: str = "") -> Content:
         said = "accepted" if accepted else verb_of(events[0])
         about = line(views.opening(events[0].entry.text))
     else:
-        verbs = Counter(map(verb, events))
+        verbs = Counter(map(verb_of, events))
         said, about = ", ".join(f"{number:,} {name}" for name, number in verbs.items()), Content()
     left = text(f"  {len(receipt.demoted):,} left the prompt.", WARNING) if receipt.demoted else ""
     return Content.assemble((f"✓ {lead}{said}  ", GOOD), about, left)
