@@ -11,7 +11,7 @@ PEER_PYTHON ?= /usr/bin/python3
 OFFLINE := PATH="$$PATH:/usr/sbin:/sbin" unshare --net $$([ "$$(id -u)" = 0 ] || echo --map-root-user) \
 	sh -c 'ip link set lo up && exec "$$@"' sh
 
-.PHONY: demo test test-agents stress bench lint lock
+.PHONY: demo test test-agents test-installs test-versions stress bench lint lock
 
 demo: $(READY)
 	$(BIN)/python examples/demo.py
@@ -24,6 +24,17 @@ test: $(READY)
 # Needs Node.js 20.
 test-agents: $(READY) $(AGENTS)/.ready
 	$(OFFLINE) $(BIN)/pytest $(or $(ARGS),-n auto) tests/agents
+
+test-installs: $(READY)
+	$(BIN)/python .ci/installs.py $(UV)
+
+# The tests on the lowest and on the newest releases that pyproject.toml allows.
+test-versions: test-with-lowest-direct test-with-highest
+test-with-%: | $(UV)
+	$(UV) venv --quiet --clear .tools/$*
+	$(UV) pip install --quiet --python .tools/$* --resolution $* --reinstall-package memvet .
+	$(UV) pip install --quiet --python .tools/$* hypothesis pexpect pytest pytest-xdist
+	.tools/$*/bin/pytest -n auto
 
 # Needs Linux and strace. SHORT=1 is the form for CI, and SEED=N picks other random moments.
 stress: $(READY)

@@ -181,7 +181,6 @@ def test_a_file_cut_at_any_length_is_named_left_alone_and_restored(
         assert is_edited(checked_state())
 
 
-@pytest.mark.xfail(reason="Attempts._run cannot rebuild a DamagedError from its message")
 def test_a_file_cut_while_the_editor_is_open_keeps_the_draft(fill, memvet, store_folder, monkeypatch):
     before = fill()
     path = store_folder / "memory.db"

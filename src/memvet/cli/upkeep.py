@@ -12,7 +12,7 @@ from memvet.errors import DamagedError, InputError, StoreError
 from memvet.memory import shelving
 from memvet.memory.workspace import Workspace
 from memvet.store import Store, backups, repair
-from memvet.store.database import sole_keeper
+from memvet.store.locks import sole_keeper
 from memvet.views.line import verbatim
 
 _SHOWN = 20

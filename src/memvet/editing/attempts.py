@@ -65,7 +65,7 @@ class Attempts:
         try:
             return self._until_applied()
         except MemvetError as error:
-            raise type(error)(f"{error}\nNothing changed. {self._leave()}".rstrip()) from error
+            raise MemvetError(f"{error}\nNothing changed. {self._leave()}".rstrip()) from error
         except BaseException:
             self.tell(f"\nNothing changed. {self._leave()}".rstrip())
             raise

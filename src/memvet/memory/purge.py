@@ -6,7 +6,7 @@ from memvet.memory import shelving
 from memvet.memory.workspace import Workspace
 from memvet.model import Entry, Scope, Status, digest
 from memvet.store import drafts, erasure
-from memvet.store.database import sole_keeper
+from memvet.store.locks import sole_keeper
 
 
 def purge(workspace: Workspace, entries: Sequence[Entry]) -> list[Entry]:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from memvet.errors import InputError, StoreError
 from memvet.model import now
-from memvet.store.database import Database, private, sole_keeper
+from memvet.store.database import Database, private
+from memvet.store.locks import sole_keeper
 
 FILE = "memory.db"
 _KEPT = 7  # daily ones, and as many from before migrations

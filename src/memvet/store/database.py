@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -158,30 +158,3 @@ def private(path: Path) -> Path:
     with suppress(FileExistsError):  # opening one that exists would drop this process's locks on it
         path.touch(0o600, exist_ok=False)
     return path
-
-
-@contextmanager
-def file_lock(path: Path, patience: float) -> Iterator[bool]:
-    """Yields whether it was had. SQLite's lock works on every system, and ends with its process."""
-    with closing(Database(path, patience, _open_lock)) as lock, ExitStack() as held:
-        try:
-            held.enter_context(lock.writing(keep=False))
-            had = True
-        except BusyError:
-            had = False
-        yield had
-
-
-def _open_lock(lock: Database) -> None:
-    private(lock.path)
-    lock.connect()
-    lock.run("PRAGMA journal_mode = MEMORY")
-
-
-@contextmanager
-def sole_keeper(folder: Path, patience: float) -> Iterator[None]:
-    """Keep other processes from making, migrating, copying or replacing the store."""
-    with file_lock(folder / "lock", patience) as had:
-        if not had:
-            raise BusyError(f"Another memvet is copying or rebuilding the store in {folder}. Try again.")
-        yield

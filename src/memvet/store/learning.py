@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memvet.model import Entry, now
-from memvet.store.database import Database, file_lock
+from memvet.store.database import Database
+from memvet.store.locks import file_lock
 from memvet.store.rows import COLUMNS, VISIBLE, Places, from_row
 
 MAX_TRIES = 5  # calls to the model in a row that may fail, before only `memvet learn` makes another

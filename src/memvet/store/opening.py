@@ -6,7 +6,8 @@ from pathlib import Path
 
 from memvet.errors import DamagedError
 from memvet.store import backups, schema
-from memvet.store.database import BusyError, Database, private, sole_keeper
+from memvet.store.database import BusyError, Database, private
+from memvet.store.locks import sole_keeper
 from memvet.store.mounts import on_network
 
 

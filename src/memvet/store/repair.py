@@ -9,7 +9,8 @@ from pathlib import Path
 from memvet.errors import DamagedError, StoreError
 from memvet.model import now
 from memvet.store import backups, schema
-from memvet.store.database import Database, private, sole_keeper
+from memvet.store.database import Database, private
+from memvet.store.locks import sole_keeper
 from memvet.store.opening import put_in_place
 from memvet.store.rows import VISIBLE
 
