@@ -62,9 +62,17 @@ def test_additions_follow_the_files_indentation_and_leave_a_comment_on_its_line(
     assert file.text == '{\n\t"a": 1, // one\n\t"allow": [\n\t\t"memory"\n\t]\n}\n'
 
 
-def test_a_setting_that_was_null_is_null_again():
-    file = SettingsFile(PATH, text := '{"servers": {"memvet": null}}')
+@pytest.mark.parametrize("text", ['{"servers": {"memvet": null}}', '{"servers": {"memvet": {}}}'])
+def test_a_setting_that_was_null_or_empty_is_so_again(text):
+    file = SettingsFile(PATH, text)
     file.add(ADDITIONS[0])
+    file.revert()
+    assert file.text == text
+
+
+def test_a_comment_that_a_lone_carriage_return_ends_comes_back():
+    file = SettingsFile(PATH, text := '{"allow": [// a\r]}')
+    file.add(ADDITIONS[1])
     file.revert()
     assert file.text == text
 

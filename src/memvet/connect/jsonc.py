@@ -74,7 +74,7 @@ class Jsonc:
         if comma < 0:
             comma = self._bare.rfind(",", parent.value, span.start)
         # A // comment before the member must not swallow what follows the member on its line.
-        follows = self.text[span.end :].partition("\n")[0].strip(", \r\t")
+        follows = re.split("[\r\n]", self.text[span.end :], maxsplit=1)[0].strip(", \t")
         if follows and _blank(_COMMENT, self.text[:start] + "}").endswith(" "):
             start = span.start
         text = self.text

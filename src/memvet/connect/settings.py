@@ -152,6 +152,8 @@ class SettingsFile:
     def _set(self, keys: Keys, value: object) -> None:
         current = self.get(keys)
         if isinstance(value, dict) and isinstance(current, dict):
+            if not current:
+                self._open(keys, dict)  # which notes how it was spelt
             for key, inner in value.items():
                 self._set((*keys, key), inner)
         elif current != value:
