@@ -139,6 +139,7 @@ def test_input_that_means_nothing_gets_silence(memvet, payload):
 def test_huge_input_does_no_harm(session):
     session.start()
     assert session.prompt("word " * 8_000_000) == ""
+    assert "32 MB" in session.notice
 
 
 def test_a_locked_store_still_gives_the_block(workspace, human, session):

@@ -24,11 +24,18 @@ _WRITE_PATIENCE = 0.5  # and for writes that it can do without
 def run(agent: str, home: Path | None) -> None:
     """Answer the event on standard input."""
     with suppress(Exception):
-        module = host(agent)
-        event = module.read_event(json.loads(sys.stdin.buffer.read(MAX_INPUT_BYTES)))
-        if event and (output := module.write_reply(event, _reply(agent, event, home_folder(home)))):
+        if output := _answer(agent, sys.stdin.buffer.read(MAX_INPUT_BYTES + 1), home_folder(home)):
             sys.stdout.buffer.write(json.dumps(output, ensure_ascii=False).encode(errors="replace") + b"\n")
             sys.stdout.buffer.flush()
+
+
+def _answer(agent: str, payload: bytes, home: Path) -> dict[str, object]:
+    module = host(agent)
+    if len(payload) > MAX_INPUT_BYTES:
+        line = notice.worded(f"no memory for this turn. The hook's input is over {MAX_INPUT_BYTES >> 20} MB.")
+        return module.write_reply(HookEvent("", Moment.PROMPT, "", "", "", "", ""), Reply(notice=line))
+    event = module.read_event(json.loads(payload))
+    return module.write_reply(event, _reply(agent, event, home)) if event else {}
 
 
 def _reply(agent: str, event: HookEvent, home: Path) -> Reply:
