@@ -33,7 +33,7 @@ def example_id(memvet, project, home, monkeypatch):
     """Furnishes the project with what the examples name, and gives an entry's id."""
     model = home / "bin/claude"
     model.parent.mkdir()
-    model.write_text("""#!/bin/sh\necho '{"structured_output": {"changes": []}}'\n""")
+    model.write_text("""#!/bin/sh\necho '{"changes": []}'\n""")
     model.chmod(0o755)
     monkeypatch.setenv("PATH", f"{model.parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("EDITOR", "sed -i.bak s/nose/pytest/")

@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from memvet.hosts import NAMES
+from memvet.config import AGENTS
 
 
 def main() -> None:
@@ -13,9 +13,9 @@ def main() -> None:
     gc.set_threshold(100_000)  # modules and rows live until the exit, so looking for garbage is lost time
     # A hook runs with every prompt, so the forms that agents use go round the command line's imports.
     match sys.argv[1:]:
-        case ["hook", agent] if agent in NAMES:
+        case ["hook", agent] if agent in AGENTS:
             _hook(agent, None)
-        case ["hook", agent, "--home", home] if agent in NAMES:
+        case ["hook", agent, "--home", home] if agent in AGENTS:
             _hook(agent, Path(home))
         case ["worker", home, folder, *turn]:
             from memvet.learning import worker

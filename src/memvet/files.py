@@ -1,4 +1,4 @@
-"""Replacing a file that belongs to the user."""
+"""Replacing a file, so that readers see the old content or the new."""
 
 import os
 import tempfile
@@ -6,17 +6,21 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
-    """Readers see the old text or the new. A symlink stays one, and an existing file keeps its mode."""
+    """For a file of the user's: a symlink stays one, and an existing file keeps its mode."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
+    replace(path, text.encode(), path.stat().st_mode if path.exists() else mode)
+
+
+def replace(path: Path, content: bytes, mode: int = 0o600) -> None:
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     temporary = Path(name)
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(text.encode())
+            file.write(content)
             file.flush()
             os.fsync(descriptor)
-        temporary.chmod(path.stat().st_mode if path.exists() else mode)
+        temporary.chmod(mode)
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from learning.stage import add, append, output, settle, user
-from memvet.hosts import NAMES
+from memvet.config import AGENTS
 from memvet.learner_run import OPENING
 
 TYPED = "No, we use pnpm here, not npm"
@@ -87,7 +87,7 @@ def test_an_agent_behind_learn_command_gets_no_memory_and_is_not_learned_from(
     assert "<memvet" not in review.text
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", AGENTS)
 def test_a_path_in_a_transcript_makes_the_learners_agent_read_no_file(name, agents, model, memvet, tmp_path):
     agent = agents[name]
     (tmp_path / "private.txt").write_text("the private words")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from memvet.hosts import NAMES
+from memvet.config import AGENTS
 from user import MEMVET
 
 
@@ -18,9 +18,9 @@ def found(memvet, level, code, **env):
 
 
 def test_all_is_well_after_setup_and_the_agents_files_are_untouched(memvet, snapshot):
-    memvet("setup", *NAMES, "--yes")
+    memvet("setup", *AGENTS, "--yes")
     before = snapshot()
-    assert set(found(memvet, "ok", 0)) == {"store", "editor", *NAMES}
+    assert set(found(memvet, "ok", 0)) == {"store", "editor", *AGENTS}
     assert snapshot() == before
 
 

@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from memvet.hosts import NAMES
+from memvet.config import AGENTS
 from user import MEMVET
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "say hello"}]}
@@ -95,7 +95,7 @@ def test_a_second_run_changes_nothing_and_remove_gives_back_every_byte(memvet, w
     for name, text in THEIRS.items() if saved else ():
         write(name, saved(text)).chmod(0o640)
     before = snapshot()
-    memvet("setup", *NAMES, "--yes")
+    memvet("setup", *AGENTS, "--yes")
     connected = snapshot()
     for path, (content, mode) in before.items():
         assert connected[path][1] == mode
@@ -103,7 +103,7 @@ def test_a_second_run_changes_nothing_and_remove_gives_back_every_byte(memvet, w
             assert b"memvet" in connected[path][0]
             assert b"\r" not in content or b"\n" not in connected[path][0].replace(b"\r\n", b"")
 
-    assert memvet("setup").stdout.count("already connected") == len(NAMES)
+    assert memvet("setup").stdout.count("already connected") == len(AGENTS)
     assert snapshot() == connected
     assert "store" in memvet("setup", "--remove", "--yes").stdout
     assert snapshot() == before
@@ -140,7 +140,7 @@ def test_remove_keeps_what_was_added_since(memvet, home):
 )
 def test_what_setup_had_to_replace_comes_back(memvet, write, name, text):
     path = write(name, text)
-    memvet("setup", *NAMES, "--yes")
+    memvet("setup", *AGENTS, "--yes")
     assert MEMVET in path.read_text()
     memvet("setup", "--remove", "--yes")
     assert path.read_text() == text
@@ -164,7 +164,7 @@ def test_a_link_into_dotfiles_stays_a_link(memvet, home, write, snapshot):
 
 
 def test_a_moved_program_and_store_replace_the_old_ones(memvet, home, tmp_path, snapshot, copy_of_memvet):
-    old = [copy_of_memvet, "setup", *NAMES, "--yes", "--home", tmp_path / "old store"]
+    old = [copy_of_memvet, "setup", *AGENTS, "--yes", "--home", tmp_path / "old store"]
     subprocess.run(old, check=True, capture_output=True)
     memvet("setup", "--yes")
     everything = b"".join(content for content, _ in snapshot().values() if content)
@@ -192,7 +192,7 @@ def test_a_copy_in_the_cache_of_uvx_is_refused(project, tmp_path, snapshot):
 
 
 def test_remove_works_on_settings_that_came_without_their_record(memvet, home, snapshot):
-    memvet("setup", *NAMES, "--yes")
+    memvet("setup", *AGENTS, "--yes")
     for record in list(home.rglob("memvet-setup.json")):
         record.unlink()
     memvet("setup", "--remove", "--yes")
@@ -216,6 +216,6 @@ def test_each_agents_own_variable_moves_its_files(memvet, tmp_path, snapshot):
         "GEMINI_CLI_HOME": ".gemini/settings.json",
         "XDG_CONFIG_HOME": "opencode/plugins/memvet.js",
     }
-    memvet("setup", *NAMES, "--yes", **{name: str(tmp_path / name) for name in files})
+    memvet("setup", *AGENTS, "--yes", **{name: str(tmp_path / name) for name in files})
     assert all((tmp_path / name / file).exists() for name, file in files.items())
     assert snapshot() == {}

@@ -11,7 +11,8 @@ from typing import Any
 import click
 
 from memvet import __version__
-from memvet.cli.frame import location_options, tell
+from memvet.cli.frame import location_options
+from memvet.cli.output import tell
 from memvet.errors import MemvetError
 
 # The sections of --help: each command's name, and where in this package it is defined.

@@ -2,8 +2,9 @@
 
 import click
 
-from memvet.cli.frame import Command, command, enter_location, one_of, tell
-from memvet.hosts import NAMES
+from memvet.cli.frame import Command, command, enter_location, one_of
+from memvet.cli.output import tell
+from memvet.config import AGENTS
 from memvet.memory.workspace import Workspace
 
 
@@ -23,7 +24,7 @@ def mcp() -> None:
 
 
 @click.command(cls=Command)
-@click.argument("agent", type=one_of(NAMES))
+@click.argument("agent", type=one_of(AGENTS))
 def hook(agent: str) -> None:
     """Answer one of an agent's hook events, read from standard input.
 

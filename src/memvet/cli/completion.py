@@ -9,7 +9,8 @@ from contextlib import suppress
 
 import click
 
-from memvet.cli.frame import Command, one_of, show_exactly
+from memvet.cli.frame import Command, one_of
+from memvet.cli.output import show_exactly
 from memvet.memory.escaping import visible
 
 # An answer's first line is `dir`, `file` or `plain`. Each further one is a word, then a tab and its meaning.

@@ -6,31 +6,22 @@ from collections.abc import Callable
 import click
 
 from memvet.cli.exchange import offer_import
-from memvet.cli.frame import (
-    Command,
-    ask,
-    confirm,
-    enter_location,
-    json_option,
-    one_of,
-    show_json,
-    show_lines,
-    tell,
-)
+from memvet.cli.frame import Command, enter_location, json_option, one_of
 from memvet.cli.indexing import fetch_model
 from memvet.cli.learning import offer_learning
+from memvet.cli.output import ask, confirm, show_json, show_lines, tell
 from memvet.cli.upkeep import mend
+from memvet.config import AGENTS
 from memvet.connect import commands, words
 from memvet.connect.connection import Connection, Plan, apply
 from memvet.errors import ConfigError, InputError
-from memvet.hosts import NAMES
 from memvet.memory.settings import change_setting
 from memvet.memory.workspace import Workspace
 from memvet.views.line import Style, lead_with, verbatim
 
 
 @click.command(cls=Command, writes=True)
-@click.argument("agents", metavar="[AGENT...]", nargs=-1, type=one_of(NAMES))
+@click.argument("agents", metavar="[AGENT...]", nargs=-1, type=one_of(AGENTS))
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing, and leave memvet's own settings as they are.")
 @click.option("--remove", is_flag=True, help="Take out what setup added. The store stays.")
 @click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
@@ -47,14 +38,14 @@ def setup(agents: tuple[str, ...], yes: bool, remove: bool, dry_run: bool) -> No
     folder, home = enter_location()
     if not remove:
         commands.check_lasting()
-    known = [Connection(name, home) for name in dict.fromkeys(agents or NAMES)]
+    known = [Connection(name, home) for name in dict.fromkeys(agents or AGENTS)]
     chosen = [each for each in known if agents or each.is_installed()]
     planner = Connection.disconnecting if remove else Connection.connecting
     plans, problems = _plan(chosen, planner)
     planned = words.planned(plans, remove, as_diff=dry_run)
     show_lines(map(_diff_line, planned) if dry_run else planned, paged=dry_run)
     if not chosen and not remove:
-        tell(f"Found no agent. Name one to connect it anyway: memvet setup {'|'.join(NAMES)}")
+        tell(f"Found no agent. Name one to connect it anyway: memvet setup {'|'.join(AGENTS)}")
     if not dry_run:
         if changing := [connection for connection, plan in plans.items() if plan.edits]:
             if not yes:

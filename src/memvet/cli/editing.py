@@ -5,7 +5,8 @@ import sys
 import click
 
 from memvet.cli import candidates
-from memvet.cli.frame import TextCommand, ask, command, report, tell
+from memvet.cli.frame import TextCommand, command
+from memvet.cli.output import ask, report, tell
 from memvet.editing import workflow
 from memvet.editing.attempts import Ask
 from memvet.memory.workspace import Workspace

@@ -6,7 +6,8 @@ import sys
 import click
 
 from memvet import views
-from memvet.cli.frame import command, show_lines, tell
+from memvet.cli.frame import command
+from memvet.cli.output import show_lines, tell
 from memvet.errors import InputError
 from memvet.memory import finding, shelving
 from memvet.memory.workspace import Workspace

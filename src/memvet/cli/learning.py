@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from memvet.cli.frame import ask, command, one_of, show_lines, tell
-from memvet.config import load_settings
-from memvet.hosts import NAMES, host
+from memvet.cli.frame import command, one_of
+from memvet.cli.output import ask, show_lines, tell
+from memvet.config import AGENTS, load_settings
+from memvet.hosts import host
 from memvet.memory.settings import change_setting
 from memvet.memory.workspace import Workspace
 
@@ -61,7 +62,7 @@ def offer_learning(workspace: Workspace, may_ask: bool) -> None:
     """A step of `memvet setup`. Nothing is sent anywhere without the user's own yes."""
     if workspace.settings.learns or load_settings(workspace.home).learns:
         return
-    installed = [name for name in NAMES if shutil.which(name)]
+    installed = [name for name in AGENTS if shutil.which(name)]
     if may_ask and installed:
         tell(_OFFER)
         if ask("Learn in the background?"):

@@ -4,7 +4,8 @@ import click
 
 from memvet import views
 from memvet.cli import candidates
-from memvet.cli.frame import command, json_option, show_json, show_lines
+from memvet.cli.frame import command, json_option
+from memvet.cli.output import show_json, show_lines
 from memvet.memory.workspace import Workspace
 
 

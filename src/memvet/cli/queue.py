@@ -4,7 +4,8 @@ import click
 
 from memvet import views
 from memvet.cli import candidates
-from memvet.cli.frame import command, report, tell
+from memvet.cli.frame import command
+from memvet.cli.output import report, tell
 from memvet.cli.writing import change_each
 from memvet.memory import writes
 from memvet.memory.queue import survey

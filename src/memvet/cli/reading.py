@@ -7,16 +7,8 @@ import click
 
 from memvet import views
 from memvet.cli import candidates
-from memvet.cli.frame import (
-    TextCommand,
-    command,
-    json_option,
-    one_of,
-    show_exactly,
-    show_json,
-    show_lines,
-    tell,
-)
+from memvet.cli.frame import TextCommand, command, json_option, one_of
+from memvet.cli.output import show_exactly, show_json, show_lines, tell
 from memvet.errors import MemvetError
 from memvet.hosts import agent_shell
 from memvet.memory.workspace import Workspace

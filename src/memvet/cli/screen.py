@@ -5,7 +5,8 @@ import sys
 
 import click
 
-from memvet.cli.frame import command, tell
+from memvet.cli.frame import command
+from memvet.cli.output import tell
 from memvet.errors import InputError
 from memvet.memory.workspace import Workspace
 

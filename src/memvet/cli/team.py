@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from memvet.cli.frame import command, show_lines, tell
+from memvet.cli.frame import command
+from memvet.cli.output import show_lines, tell
 from memvet.cli.writing import ids_argument
 from memvet.memory.workspace import Workspace
 from memvet.model import Scope, Status

@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from memvet import views
-from memvet.cli.frame import command, confirm, show_lines, tell
+from memvet.cli.frame import command
+from memvet.cli.output import confirm, show_lines, tell
 from memvet.errors import DamagedError, InputError, StoreError
 from memvet.memory import shelving
 from memvet.memory.workspace import Workspace

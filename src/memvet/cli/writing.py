@@ -7,7 +7,8 @@ import click
 
 from memvet import views
 from memvet.cli import candidates
-from memvet.cli.frame import TextCommand, ask, command, confirm, one_of, report, show_lines, tell
+from memvet.cli.frame import TextCommand, command, one_of
+from memvet.cli.output import ask, confirm, report, show_lines, tell
 from memvet.memory import writes
 from memvet.memory.workspace import Workspace
 from memvet.model import Action, Change, Entry, Kind, Scope, Status, Target

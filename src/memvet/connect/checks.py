@@ -7,14 +7,13 @@ import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from memvet.config import load_settings
+from memvet.config import AGENTS, load_settings
 from memvet.connect import probes
 from memvet.connect.connection import Connection, read_settings
 from memvet.connect.findings import Finding, Level, failure
 from memvet.connect.learner import check_learner
 from memvet.editing import editor
 from memvet.errors import ConfigError, MemvetError, StoreError
-from memvet.hosts import NAMES
 from memvet.memory.workspace import Workspace
 from memvet.model import Status
 from memvet.search import models
@@ -83,9 +82,9 @@ def check_editor(home: Path) -> Iterator[Finding]:
 
 
 def check_agents(home: Path) -> Iterator[Finding]:
-    connections = [each for name in NAMES if (each := Connection(name, home)).is_installed()]
+    connections = [each for name in AGENTS if (each := Connection(name, home)).is_installed()]
     if not connections:
-        yield Finding("agents", Level.NOTE, "None was found.", f"memvet setup {'|'.join(NAMES)}")
+        yield Finding("agents", Level.NOTE, "None was found.", f"memvet setup {'|'.join(AGENTS)}")
     expected = _block_opening(home)
     for connection in connections:
         try:

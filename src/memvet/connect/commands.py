@@ -26,7 +26,7 @@ def program() -> Path:
 def check_lasting() -> None:
     """Refuse a program that `uvx` runs from its cache: agents would lose it without a word."""
     if any(re.fullmatch(r"archive-v\d+", part) for part in program().parts):
-        raise InputError("This is a temporary copy. Run `uv tool install memvet`, then `memvet setup`.")
+        raise InputError("This is a temporary copy. Install it with `uv tool install`, then run setup.")
 
 
 def server(home: Path) -> list[str]:

@@ -9,8 +9,6 @@ from memvet.config import AGENTS
 from memvet.hosts.events import HookEvent, Reply
 from memvet.hosts.wiring import Commands, Wiring
 
-NAMES = AGENTS
-
 
 class Host(Protocol):
     """What each agent's module provides."""
@@ -34,7 +32,7 @@ def agent_shell() -> str | None:
     """The agent whose shell tool started this process. With a terminal, a person is taken to be typing."""
     if os.isatty(0):
         return None
-    for agent in map(host, NAMES):
+    for agent in map(host, AGENTS):
         for name, ending in agent.SHELL_MARKERS.items():
             if (value := os.environ.get(name)) and value.endswith(ending):
                 return agent.TITLE

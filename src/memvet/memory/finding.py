@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_QUERY = MAX_TEXT_BYTES  # characters
 _RECALLED = 3
+_RELATED = 0.65  # closeness
 _PROMPT_ENDS = 300  # characters; what a long prompt asks for stands at its start or its end
 _LONG_QUEUE = 200  # texts; for more, meaning would keep the reviewer waiting
 
@@ -72,20 +73,27 @@ def similar(workspace: Workspace, entry: Entry) -> list[Entry]:
     """Other active entries with much of an entry's wording. By words alone, so a write stays quick."""
     with workspace.store.reading():
         ranking = Ranking(workspace.store, workspace.places, None)
-        found = ranking.best(entry.text, query_terms(entry.text), 3, lambda match: match.share >= 0.25)
+        found = ranking.best(entry.text, query_terms(entry.text), 3, _alike)
     return [other for other in found if other.uid != entry.uid][:2]
 
 
-def _related(match: Match) -> bool:
-    return match.terms > 0 or match.closeness >= 0.65
+def _related(matches: list[Match]) -> list[Match]:
+    """Where even the closest is only just related, the runners-up are about as likely to be the one."""
+    closest = max((match.closeness for match in matches), default=0)
+    bar = _RELATED if closest < _RELATED else min(_RELATED, closest / 2)
+    return [match for match in matches if match.terms or match.closeness >= bar]
 
 
-def _clear(match: Match) -> bool:
-    return (
-        match.named
-        or match.closeness >= 1
-        or (match.terms >= 3 and match.share + match.closeness / 4 >= 0.55)
-    )
+def _clear(matches: list[Match]) -> list[Match]:
+    return [
+        m
+        for m in matches
+        if m.named or m.closeness >= 1 or (m.terms >= 3 and m.share + m.closeness / 4 >= 0.55)
+    ]
+
+
+def _alike(matches: list[Match]) -> list[Match]:
+    return [match for match in matches if match.share >= 0.25]
 
 
 def meaning_of(workspace: Workspace) -> "Meaning | None":

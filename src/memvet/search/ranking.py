@@ -30,6 +30,9 @@ class Match(NamedTuple):
     closeness: float  # in meaning; at 1, as close as the best entry of a store this size gets by chance
 
 
+Sieve = Callable[[list[Match]], list[Match]]
+
+
 class Ranking:
     """Good for one state of the store, so use it inside a transaction."""
 
@@ -40,11 +43,9 @@ class Ranking:
             meaning.refresh()
         self._size = store.entries.count(places, Status.ACTIVE) if meaning is None else len(meaning)
 
-    def best(
-        self, text: str, terms: Mapping[str, bool], limit: int, keep: Callable[[Match], bool]
-    ) -> list[Entry]:
+    def best(self, text: str, terms: Mapping[str, bool], limit: int, sift: Sieve) -> list[Entry]:
         """`terms` are the text's, each with whether it is an identifier."""
-        matches = sorted(filter(keep, self._matches(text, terms, limit)), key=lambda m: (-m.score, -m.row))
+        matches = sorted(sift(self._matches(text, terms, limit)), key=lambda m: (-m.score, -m.row))
         return self._store.entries.at(self._places, [match.row for match in matches[:limit]])
 
     def _matches(self, text: str, terms: Mapping[str, bool], limit: int) -> list[Match]:

@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memvet.errors import StoreError
+from memvet.files import replace
 from memvet.model import UID_PREFIX
 
 PURGED = "[purged]"  # stands where a purged text stood inside another
@@ -82,13 +83,7 @@ def write(path: Path, text: str) -> None:
     """Replace a draft's file with a new one of mode 0600, whole or not at all."""
     with _reported(path):
         path.parent.mkdir(mode=0o700, exist_ok=True)
-        descriptor, fresh = tempfile.mkstemp(dir=path.parent)
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(text.encode("utf-8", "surrogateescape"))
-            Path(fresh).replace(path)
-        finally:
-            Path(fresh).unlink(missing_ok=True)
+        replace(path, text.encode("utf-8", "surrogateescape"))
 
 
 def scrub(home: Path, uids: Collection[str], texts: Collection[str]) -> None:

@@ -7,8 +7,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 from memvet import hook
+from memvet.config import AGENTS
 from memvet.connect.settings import SettingsFile
-from memvet.hosts import NAMES, claude, codex, gemini, opencode  # noqa: F401 (to be instrumented)
+from memvet.hosts import claude, codex, gemini, opencode  # noqa: F401 (to be instrumented)
 from memvet.hosts.wiring import Hook, Item, Setting
 from memvet.learning import schedule
 
@@ -28,7 +29,7 @@ def check_hook(data):
         patch.object(hook, "suppress", lambda *errors: io.StringIO()),
         patch.object(schedule, "_detach"),
     ):
-        hook.run(NAMES[len(data) % len(NAMES)], Path("store"))
+        hook.run(AGENTS[len(data) % len(AGENTS)], Path("store"))
     assert isinstance(json.loads(streams["stdout"].buffer.getvalue() or "{}"), dict)
 
 
