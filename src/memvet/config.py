@@ -10,6 +10,7 @@ enabled = false
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -92,12 +93,17 @@ def _load(home: Path, project: str | None) -> Settings:
     path = home / "config.toml"
     if not path.exists():
         return Settings()
-    import tomllib
-
     try:
-        return _settings(tomllib.loads(path.read_text("utf-8-sig")), project)
+        return _parsed(path.read_text("utf-8-sig"), project)
     except (ValueError, ConfigError) as error:
         raise ConfigError(f"Cannot use {path}: {str(error).rstrip('.')}. Correct that file.") from error
+
+
+@lru_cache(maxsize=4)  # a server reads the file at each call
+def _parsed(text: str, project: str | None) -> Settings:
+    import tomllib
+
+    return _settings(tomllib.loads(text), project)
 
 
 def set_setting(home: Path, key: str, value: str | None, project: str | None = None) -> None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_QUERY = MAX_TEXT_BYTES  # characters
 _RECALLED = 3
+_TELLING = 8  # terms; long words tend to be the rare ones
 _RELATED = 0.65  # closeness
 _PROMPT_ENDS = 300  # characters; what a long prompt asks for stands at its start or its end
 _LONG_QUEUE = 200  # texts; for more, meaning would keep the reviewer waiting
@@ -71,9 +72,10 @@ def nearest(workspace: Workspace, entries: Sequence[Entry]) -> list[list[Entry]]
 
 def similar(workspace: Workspace, entry: Entry) -> list[Entry]:
     """Other active entries with much of an entry's wording. By words alone, so a write stays quick."""
+    wanted = query_terms(entry.text)
+    longest = {term: wanted[term] for term in sorted(wanted, key=len, reverse=True)[:_TELLING]}
     with workspace.store.reading():
-        ranking = Ranking(workspace.store, workspace.places, None)
-        found = ranking.best(entry.text, query_terms(entry.text), 3, _alike)
+        found = Ranking(workspace.store, workspace.places, None).best(entry.text, longest, 3, _alike)
     return [other for other in found if other.uid != entry.uid][:2]
 
 

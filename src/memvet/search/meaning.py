@@ -86,18 +86,17 @@ class Meaning:
     def near(self, vector: Vector, limit: int, also: Collection[int]) -> dict[int, Closeness]:
         """The rows closest to a vector, and `also` these."""
         centred = unit(vector - (self._sum / _SCALE / (len(self) + _PRIOR)).astype(np.float32))
-        wanted = np.isin(self._rows, list(also), kind="table" if also else None)
-        picked = np.arange(len(self))
-        if len(self) > max(_SHORTLIST, limit):
+        rows, matrix, wanted = self._rows, self._matrix, np.isin(self._rows, np.fromiter(also, np.int64))
+        limit += len(also)
+        if len(self) > (shortlist := max(_SHORTLIST, limit)):
             distances = np.bitwise_count(self._signs ^ _signs(centred[None])).sum(axis=0, dtype=np.int16)
             distances[wanted] = -1
-            picked = np.argpartition(distances, min(max(_SHORTLIST, limit + len(also)), len(self) - 1))
-            picked = picked[: max(_SHORTLIST, limit + len(also))]
-        floats = self._matrix[picked].astype(np.float32)
-        cosines, contrasts = floats @ vector / _SCALE, floats @ centred / _SCALE
-        best = np.argsort(np.where(wanted[picked], -np.inf, -contrasts))[: limit + len(also)]
-        found = map(Closeness, cosines[best].tolist(), contrasts[best].tolist())
-        return dict(zip(self._rows[picked[best]].tolist(), found, strict=True))
+            picked = np.argpartition(distances, shortlist)[:shortlist]
+            rows, matrix, wanted = rows[picked], matrix[picked], wanted[picked]
+        contrasts = np.einsum("ij,j", matrix, centred / _SCALE)  # unlike @, it makes no copy in floats
+        best = np.argsort(np.where(wanted, -np.inf, -contrasts))[:limit]
+        found = map(Closeness, (matrix[best] @ vector / _SCALE).tolist(), contrasts[best].tolist())
+        return dict(zip(rows[best].tolist(), found, strict=True))
 
 
 def _signs(matrix: np.ndarray) -> np.ndarray:
