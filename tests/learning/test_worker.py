@@ -168,7 +168,7 @@ def test_setup_turns_learning_on_only_after_a_yes(memvet, tmp_path, answer, chos
     environment = os.environ | {"PATH": str(tmp_path)}
     terminal = pexpect.spawn(sys.executable, ["-c", step % (answer is not None)], env=environment)
     if answer is not None:
-        terminal.expect("(?s)model provider.*your quota.*Learn in the background")
+        terminal.expect(r"(?s)model\s+provider.*your\s+quota.*Learn in the background")
         terminal.sendline(answer)
     terminal.expect(pexpect.EOF)
     assert memvet.json("config", "learn.agent") == chosen

@@ -52,6 +52,7 @@ class View:
 
     async def press(self, *keys):
         for key in keys:
+            await self.until(lambda: not self.app.desk.busy)
             if key == self.app.desk.keyboard.key:
                 await asyncio.sleep(REPEAT)
             await self.pilot.press(key)

@@ -65,7 +65,8 @@ class Attempts:
         try:
             return self._until_applied()
         except MemvetError as error:
-            raise MemvetError(f"{error}\nNothing changed. {self._leave()}".rstrip()) from error
+            error.args = (f"{error}\nNothing changed. {self._leave()}".rstrip(),)
+            raise
         except BaseException:
             self.tell(f"\nNothing changed. {self._leave()}".rstrip())
             raise
