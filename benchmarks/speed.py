@@ -61,10 +61,12 @@ def hooks(small: Sandbox, crowded: Sandbox, rounds: int) -> Iterator[Figure]:
         "python": partial(small.run, *BASELINE),
         "start": partial(small.hook, "SessionStart"),
         "crowded": partial(crowded.hook, "SessionStart"),
+        "end": partial(small.hook, "Stop"),
     }
     times = medians(jobs, rounds)
     yield ratio(f"start hook, {SMALL:,} entries / import sqlite3", times["start"], times["python"], 5)
     yield ratio(f"start hook, with {CROWD:,} elsewhere / without", times["crowded"], times["start"], 1.1)
+    yield ratio(f"turn-end hook, {SMALL:,} entries / import sqlite3", times["end"], times["python"], 5)
 
 
 def bulk(small: Sandbox, large: Sandbox, fresh: Callable[[], Sandbox], rounds: int) -> Iterator[Figure]:
@@ -116,7 +118,7 @@ def main() -> int:
         for name, value, target, detail in figures:
             verdict = "ok" if value <= target else "MISSED"
             missed |= value > target
-            print(f"{name:<44}{value:>8.2f}  at most {target:<4} {verdict:<7} {detail}", flush=True)
+            print(f"{name:<48}{value:>8.2f}  at most {target:<4} {verdict:<7} {detail}", flush=True)
     return int(missed)
 
 
