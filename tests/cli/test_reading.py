@@ -89,3 +89,9 @@ def test_prompt_prints_the_block_with_active_entries_only(memvet, workspace):
     assert "Approved" in block
     assert "Waiting" not in block
     assert memvet.json("prompt")["uids"] == [memvet.entry("Approved")["uid"]]
+
+
+def test_the_log_counts_all_of_a_large_batch(memvet):
+    memvet("import", "--accept", "-", input="".join(f'{{"text": "note {n}"}}\n' for n in range(600)))
+    assert memvet("log").stdout.endswith("  and 590 more\n")
+    assert len(memvet.json("log")[0]["events"]) == 600

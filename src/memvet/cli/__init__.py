@@ -149,6 +149,7 @@ def _explain(error: Exception) -> str:
 @click.group(
     cls=_Memvet,
     invoke_without_command=True,
+    subcommand_metavar="[COMMAND] [ARGS]...",
     params=location_options(),
     commands=_LazyCommands(pair for section in _SECTIONS.values() for pair in section.items()),
     context_settings={"help_option_names": ["-h", "--help"]},

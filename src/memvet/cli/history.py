@@ -10,6 +10,7 @@ from memvet.memory.workspace import Workspace
 from memvet.model import Role
 
 _NUMBER = click.IntRange(1, 10**18)
+_READ = 500  # events of each batch; an import can have many more
 
 
 @command(writes=False)
@@ -26,11 +27,12 @@ def log(workspace: Workspace, limit: int, as_json: bool) -> None:
     """
     history = workspace.store.history
     with workspace.store.reading():
-        batches = [(batch, history.events(batch.number)) for batch in history.recent(workspace.places, limit)]
+        recent = history.recent(workspace.places, limit)
+        batches = [(batch, *history.first_events(batch.number, -1 if as_json else _READ)) for batch in recent]
     if as_json:
-        show_json([{**b._asdict(), "events": list(map(views.public_event, events))} for b, events in batches])
+        show_json([{**b._asdict(), "events": list(map(views.public_event, each))} for b, each, _ in batches])
     elif batches:
-        show_lines(views.paragraphs(*(views.batch(batch, events) for batch, events in batches)), paged=True)
+        show_lines(views.paragraphs(*(views.batch(*batch) for batch in batches)), paged=True)
     else:
         tell("Nothing has changed here yet. `memvet add TEXT` writes a first entry.")
 

@@ -91,8 +91,8 @@ def unasked(events: Sequence[Event], latest_batch: int) -> list[str]:
     return lines
 
 
-def batch(made: Batch, events: Sequence[Event]) -> list[str]:
-    """One batch of the log. A long one is cut short."""
+def batch(made: Batch, events: Sequence[Event], total: int = 0) -> list[str]:
+    """One batch of the log. A long one is cut short. `total` counts events that were not read too."""
     notes = [f"undoes {made.undoes}"] * (made.undoes is not None) + ["undone"] * made.undone
     head: list[Span] = [
         ("heading", f"batch {made.number}"),
@@ -100,10 +100,12 @@ def batch(made: Batch, events: Sequence[Event]) -> list[str]:
         ("", made.source),
         ("quiet", f"  ({', '.join(notes)})" if notes else ""),
     ]
-    events = telling(events)
+    unread, events = total - len(events), telling(events)
     lines: list[str] = [line("".join(text for _, text in head), head[:2], head[2:])]
     lines += (_event(event, "  ") for event in events[:_EVENTS_PER_BATCH])
-    if rest := Counter(map(verb_of, events[_EVENTS_PER_BATCH:])):
+    if unread > 0:
+        lines.append(f"  and {total - len(lines) + 1:,} more")
+    elif rest := Counter(map(verb_of, events[_EVENTS_PER_BATCH:])):
         lines.append("  and " + ", ".join(f"{number:,} more {verb}" for verb, number in rest.items()))
     return lines
 
