@@ -45,7 +45,7 @@ def batches(ctx: click.Context, param: click.Parameter, start: str) -> Items:
         history = workspace.store.history
         for batch in history.recent(workspace.places, _BATCHES):
             if not batch.undone:
-                texts = [event.entry.text for event in history.events(batch.number)[:1]]
+                texts = [event.entry.text for event in history.first_events(batch.number, 1)[0]]
                 yield str(batch.number), views.opening(": ".join([batch.source, *texts]))
 
     return _stored(ctx, start, find)
