@@ -116,8 +116,11 @@ def test_less_shows_colour_and_may_be_interrupted_and_left_early(memvet, many):
     terminal = memvet.terminal("list", LESS="-i")
     terminal.expect_exact("\x1b[1mProject memory")
     terminal.expect(r"\n:")
-    terminal.sendintr()
-    terminal.expect(":")
+    for _ in range(30):  # less only rings at an interrupt that comes just before it reads a key
+        terminal.sendintr()
+        if terminal.expect([":", pexpect.TIMEOUT], timeout=2) == 0:
+            break
+    assert terminal.after == ":"
     while terminal.expect([pexpect.EOF, pexpect.TIMEOUT], timeout=1):  # less drops keys after an interrupt
         terminal.send("q")
     assert "Traceback" not in terminal.before
