@@ -58,11 +58,11 @@ class Conversation:
             if entry.status is not Status.ACTIVE:
                 if was or by_agent:  # the model may know it from its own calls to the tool
                     withdrawn[entry.uid] = entry.id
-            elif not shown.get(entry.uid) and not was:
-                added.append(entry)
-            elif not shown.get(entry.uid) and was and _mark(was) != _mark(entry):
+            elif shown.get(entry.uid):
+                continue  # compared with what was shown, above
+            elif was and _mark(was) != _mark(entry):
                 reworded[entry.uid] = entry
-            elif not shown.get(entry.uid) and entry.pinned:
+            elif not was or entry.pinned:
                 added.append(entry)
 
         if sum(entry.tier is not Tier.HOT for entry in added) > _MAX_BREADCRUMBS:

@@ -11,6 +11,7 @@ from memvet.cli.output import show_lines, tell
 from memvet.errors import InputError
 from memvet.memory import finding, shelving
 from memvet.memory.workspace import Workspace
+from memvet.model import Status
 from memvet.search import models
 
 
@@ -35,7 +36,7 @@ def reindex(workspace: Workspace) -> None:
     if meaning is None and setting != "none":
         models.prepared(workspace.home, setting) or models.fetch(workspace.home)
     embed(workspace)
-    entries = views.count(len(workspace.active()), "entry", "entries")
+    entries = views.count(workspace.store.entries.count(workspace.places, Status.ACTIVE), "entry", "entries")
     show_lines([f"Indexed {entries} here, by words{' alone' if setting == 'none' else ' and by meaning'}."])
 
 

@@ -24,7 +24,7 @@ class Finding(NamedTuple):
         return hang(lead, self.message + (f"\nFix: {self.fix}" if self.fix else ""))
 
 
-def failure(subject: str, error: MemvetError) -> Finding:
+def failure(subject: str, error: MemvetError, addition: str = "") -> Finding:
     """An error's last sentence says what to do."""
     message, _, fix = str(error).rpartition(". ")
-    return Finding(subject, Level.FAILURE, f"{message}.", fix)
+    return Finding(subject, Level.FAILURE, f"{message}{addition}.", fix)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from memvet.connect.findings import Finding, Level
+from memvet.connect.findings import Finding, Level, failure
 from memvet.errors import ConfigError, MemvetError
 from memvet.learning import asking
 from memvet.memory.workspace import Workspace
@@ -34,8 +34,7 @@ def check_learner(home: Path) -> Iterator[Finding]:
             waits = f"; {count(len(waiting), 'conversation')} to read" if waiting else ""
             yield Finding(_SUBJECT, Level.OK, f"through {asking.describe(settings)}; {ran}{waits}")
         except ConfigError as error:
-            message, _, fix = str(error).rpartition(". ")
-            yield Finding(_SUBJECT, Level.FAILURE, f"{message}; {ran}.", fix)
+            yield failure(_SUBJECT, error, f"; {ran}")
         if stuck := sum(transcript.tries >= MAX_TRIES for transcript in waiting):
             message = f"The worker gave up on {count(stuck, 'conversation')} after {MAX_TRIES} tries."
             yield Finding(_SUBJECT, Level.FAILURE, message, _RETRY)
